@@ -1,0 +1,35 @@
+"""What a project asks of each file."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+# Text in canonical form, a label's yes or no, or None for "not on this document".
+Value = str | bool | None
+DateOrder = Literal["dmy", "mdy"]
+
+
+class Kind(StrEnum):
+    DOCUMENTS = "documents"
+    IMAGES = "images"
+
+
+class FieldType(StrEnum):
+    TEXT = "text"
+    DATE = "date"
+    AMOUNT = "amount"
+    CURRENCY = "currency"
+    IBAN = "iban"
+    LABEL = "label"
+
+
+@dataclass(frozen=True, slots=True)
+class FieldSpec:
+    name: str
+    type: FieldType
+    definition: str = ""
+
+
+def is_present(value: Value) -> bool:
+    """Whether a value is a "yes": a label that applies, or text that is on the document."""
+    return value is not None and value is not False

@@ -1,0 +1,9 @@
+"""The largest inputs that the product takes."""
+
+MAX_FILE_BYTES = 50 * 1024 * 1024
+MAX_PAGES = 200
+MAX_PIXELS = 150_000_000
+
+
+class UnreadableFile(Exception):
+    """A file cannot be used. The message is one sentence that names the cause."""
