@@ -1,0 +1,99 @@
+"""A strict reader of absolute dates, which reports both readings when there are two."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+from functools import cache
+
+from babel.dates import get_day_names, get_month_names
+
+from reviewapp.schema.errors import AmbiguousValue, InvalidValue
+from reviewapp.schema.fields import DateOrder
+
+LANGUAGES = ("en", "de", "de_AT", "fr", "es", "nl")
+YEARS = range(1950, 2100)
+TIME = re.compile(r"t?(?<!\d)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?|z|[+-]\d\d:\d\d)?")
+FILLERS = frozenset({"st", "nd", "rd", "th", "er", "of", "de", "del", "le", "den", "the"})
+
+
+def _plain(text: str) -> str:
+    return "".join(
+        c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c)
+    )
+
+
+@cache
+def month_numbers() -> dict[str, int]:
+    """Each month's names and abbreviations, in lower case and without accents."""
+    return {"sept": 9, "mrz": 3, "maerz": 3, "fev": 2} | {
+        _plain(name).rstrip("."): number
+        for language in LANGUAGES
+        for width in ("wide", "abbreviated")
+        for number, name in get_month_names(width, locale=language).items()
+    }
+
+
+@cache
+def _ignored_words() -> frozenset[str]:
+    weekdays = {
+        _plain(name).rstrip(".")
+        for language in LANGUAGES
+        for width in ("wide", "abbreviated")
+        for name in get_day_names(width, locale=language).values()
+    }
+    return (FILLERS | weekdays).difference(month_numbers())
+
+
+def date_readings(text: str) -> tuple[date, ...]:
+    """No reading if this is not a date; two, day-first then month-first, if it is ambiguous."""
+    parts = re.findall(r"[0-9]+|[^\W0-9_]+", TIME.sub(" ", _plain(text)))
+    readings = []
+    for year, month, day in _orders([part for part in parts if part not in _ignored_words()]):
+        if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
+            continue
+        century = 0 if len(year) == 4 else 2000 if year < "70" else 1900
+        with suppress(ValueError):
+            readings.append(date(century + int(year), int(month), int(day)))
+    return tuple(reading for reading in dict.fromkeys(readings) if reading.year in YEARS)
+
+
+def _orders(parts: list[str]) -> list[tuple[str, str, str]]:
+    """The ways to take the parts as year, month and day."""
+    if len(parts) == 1 and len(digits := parts[0]) == 8 and digits.isdecimal():
+        year_first = int(digits[:4]) in YEARS and int(digits[4:6]) <= 12
+        cuts = (4, 6) if year_first else (2, 4)
+        parts = [digits[: cuts[0]], digits[cuts[0] : cuts[1]], digits[cuts[1] :]]
+    numbers = [part for part in parts if part.isdecimal()]
+    if len(parts) != 3 or len(numbers) < 2:
+        return []
+    if len(numbers) == 2:
+        month = month_numbers().get(next(part for part in parts if not part.isdecimal()))
+        year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
+        return [(year, str(month), day)] if month else []
+    first, second, third = numbers
+    if len(first) == 4:
+        return [(first, second, third)]
+    return [(third, second, first), (third, first, second)]
+
+
+def parse_date(text: str, order: DateOrder | None = None) -> date:
+    readings = date_readings(text)
+    if not readings:
+        raise InvalidValue(f"“{text}” is not a date. Write it like 2023-04-05 or 5 Apr 2023.")
+    if len(readings) > 1 and order is None:
+        raise AmbiguousValue(
+            f"“{text}” could be day-first or month-first. Write {readings[0]} or {readings[1]}."
+        )
+    return readings[-1 if order == "mdy" else 0]
+
+
+def date_order_of(texts: Iterable[str]) -> DateOrder | None:
+    """The order that the unambiguous ones among some numeric dates agree on."""
+    orders: set[DateOrder] = set()
+    for text in texts:
+        match = re.match(r"\s*(\d\d?)[-./ ](\d\d?)[-./ ]\d\d", text)
+        if match and max(int(match[1]), int(match[2])) > 12 and date_readings(text):
+            orders.add("dmy" if int(match[1]) > 12 else "mdy")
+    return orders.pop() if len(orders) == 1 else None
