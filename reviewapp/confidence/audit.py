@@ -1,0 +1,45 @@
+"""How many items to audit. Any chance set before looking at the item keeps the gate valid."""
+
+import math
+from collections.abc import Iterable
+
+from reviewapp.confidence.gate import Certificate, State
+
+DEFAULT_FLOOR = 0.05
+DEFAULT_BLIND_SHARE = 0.2
+# The first audits are all filled in, so that a new team sees what the model reads.
+FIRST_SEEN_AUDITS = 20
+FIRST_AUDITS = 50
+PATIENCE = 1_000
+AFTER_WITHDRAWAL = 0.5
+
+
+def audit_chance(certificates: Iterable[Certificate], floor: float = DEFAULT_FLOOR) -> float:
+    """The chance that the next item has every field checked."""
+    certificates = list(certificates)
+    audits = max((certificate.audits for certificate in certificates), default=0)
+    if audits < FIRST_AUDITS:
+        return 1.0
+    sides = [side for each in certificates for side in (each.present, each.absent)]
+    # An audit costs the values that would have been accepted, and buys those within reach.
+    cost = sum(side.accepted for side in sides)
+    gain = sum(side.within_reach for side in sides if side.threshold or side.needs_true_values)
+    chance = (gain / (gain + cost) if cost else 1.0) * min(1.0, PATIENCE / audits)
+    if any(side.state is State.WITHDRAWN and side.answers < FIRST_AUDITS for side in sides):
+        chance = max(chance, AFTER_WITHDRAWAL)
+    alarm = max(side.suspicion for side in sides)
+    return min(1.0, max(floor, chance, 2 * (alarm - 0.5)))
+
+
+def blind_chance(certificates: Iterable[Certificate], share: float = DEFAULT_BLIND_SHARE) -> float:
+    """The chance that an audit has nothing filled in."""
+    certificates = list(certificates)
+    if any(certificate.blind_only for certificate in certificates):
+        return max(share, 0.8)
+    audits = max((certificate.audits for certificate in certificates), default=0)
+    return share if audits >= FIRST_SEEN_AUDITS else 0.0
+
+
+def backlog_sample(backlog: int, target: float) -> int:
+    """How many items of a backlog to draw and answer before the rest is routed."""
+    return min(backlog, max(2_000, math.ceil(20 / target)))
