@@ -1,0 +1,108 @@
+"""Read one PDF page: from its text layer where that can be trusted, and by OCR elsewhere."""
+
+import math
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
+from rapidfuzz import fuzz
+
+from reviewapp.schema.readings import Box
+from worker import pdf
+from worker.documents import ocr
+from worker.documents.layout import Run, bounds
+from worker.documents.ocr_detect import find_lines
+from worker.documents.ocr_recognise import legibility, recognise
+from worker.documents.pdf_text import image_boxes, quarter_turns, read_layer
+
+DRAWN_PIXELS = 2_800_000  # A4 at 170 dpi
+SCAN_PIXELS = (4_000_000, 36_000_000)  # A4 at 200 to 600 dpi
+FEW_WORDS = 15
+MOST_UNMAPPED = 0.05
+SMALLEST_PICTURE = 16  # pixels
+SPOT_CHECKS = 3
+
+
+def read_pdf_page(page: pdfium.PdfPage) -> tuple[np.ndarray, list[Run]]:
+    """The page drawn upright, and the text on it."""
+    if turns := quarter_turns(page):
+        page.set_rotation((page.get_rotation() - 90 * turns) % 360)
+    if not _is_scan(page):
+        pixels = pdf.render(page, DRAWN_PIXELS)
+        layer = read_layer(page, pixels.shape[1], pixels.shape[0])
+        runs = [run for run in layer.runs if np.ptp(_area(pixels, bounds(run))) > 16]
+        if layer.unmapped < MOST_UNMAPPED and _is_prose(runs) and _matches_print(pixels, runs):
+            return pixels, runs + _read_pictures(page, pixels, runs)
+    return ocr.read_page(pdf.render(page, _scan_pixels(page)))
+
+
+def _is_scan(page: pdfium.PdfPage) -> bool:
+    """Whether most text is missing or invisible, as a scanner's own OCR is."""
+    hidden = [
+        pdfium.raw.FPDFTextObj_GetTextRenderMode(text) == pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        for text in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT])
+    ]
+    return 2 * sum(hidden) >= len(hidden)
+
+
+def _is_prose(runs: list[Run]) -> bool:
+    """Whether there are enough words to be more than a stamp, and they are not loose letters."""
+    words = [piece.text for run in runs for piece in run]
+    loose = sum(len(word) == 1 and word.isalpha() for word in words)
+    return len(words) >= FEW_WORDS and loose < len(words) / 2
+
+
+def _matches_print(pixels: np.ndarray, runs: list[Run]) -> bool:
+    """Whether OCR of a few phrases agrees with the layer, which a wrong font map would not."""
+    phrases = [run[:3] for run in runs if sum(map(str.isalnum, _letters(run[:3]))) >= 6]
+    sample = phrases[len(phrases) // (2 * SPOT_CHECKS) :: len(phrases) // SPOT_CHECKS + 1]
+    quads = []
+    for left, top, right, bottom in map(bounds, sample):
+        margin = 0.15 * (bottom - top)
+        left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
+        quads.append([(left, top), (right, top), (right, bottom), (left, bottom)])
+    seen = recognise(pixels, np.reshape(quads, (-1, 4, 2)))
+    # What the recogniser cannot read, such as another script, is no evidence against the layer.
+    agreed = [
+        fuzz.ratio(_letters(printed), _letters(phrase)) >= 75
+        for printed, phrase in zip(seen, sample, strict=True)
+        if legibility([printed]) >= 0.85
+    ]
+    return 2 * sum(agreed) >= len(agreed)
+
+
+def _read_pictures(page: pdfium.PdfPage, pixels: np.ndarray, runs: list[Run]) -> list[Run]:
+    """Text that only the page's pictures hold, such as a logo, a letterhead or a pasted scan."""
+    height, width = pixels.shape[:2]
+    rest = np.full_like(pixels, 255)
+    for box in image_boxes(page, width, height):
+        if min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_PICTURE:
+            _area(rest, box)[:] = _area(pixels, box)
+    for run in runs:
+        _area(rest, bounds(run))[:] = 255
+    left, top, across, down = cv2.boundingRect((rest[..., 1] < 224).view(np.uint8))
+    if min(across, down) < SMALLEST_PICTURE / 2:
+        return []
+    left, top = max(left - 16, 0), max(top - 16, 0)
+    inked = rest[top : top + down + 32, left : left + across + 32]
+    found = recognise(rest, find_lines(inked, enlargement=0.7) + np.array([left, top]))
+    return [run for run in found if legibility([run]) >= 0.8 and len(_letters(run)) > 1]
+
+
+def _scan_pixels(page: pdfium.PdfPage) -> float:
+    """Enough pixels to keep the detail of the page's largest picture."""
+    wanted = 0.0
+    for image, box in zip(pdf.images(page), image_boxes(page, 1, 1), strict=True):
+        if (share := (box[2] - box[0]) * (box[3] - box[1])) > 0.02:
+            wanted = max(wanted, math.prod(image.get_px_size()) / share)
+    return float(np.clip(wanted, *SCAN_PIXELS))
+
+
+def _area(pixels: np.ndarray, box: Box) -> np.ndarray:
+    left, top, right, bottom = (max(round(edge), 0) for edge in box)
+    left, top = min(left, pixels.shape[1] - 1), min(top, pixels.shape[0] - 1)
+    return pixels[top : bottom + 1, left : right + 1]
+
+
+def _letters(run: Run) -> str:
+    return "".join(piece.text for piece in run).casefold()
