@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from reviewapp.confidence.gate import Certificate, State
+from reviewapp.confidence.gate import Certificate, Side, State
 
 DEFAULT_FLOOR = 0.05
 DEFAULT_BLIND_SHARE = 0.2
@@ -23,12 +23,17 @@ def audit_chance(certificates: Iterable[Certificate], floor: float = DEFAULT_FLO
     sides = [side for each in certificates for side in (each.present, each.absent)]
     # An audit costs the values that would have been accepted, and buys those within reach.
     cost = sum(side.accepted for side in sides)
-    gain = sum(side.within_reach for side in sides if side.threshold or side.needs_true_values)
+    gain = sum(side.within_reach for side in sides if _needs_audits(side))
     chance = (gain / (gain + cost) if cost else 1.0) * min(1.0, PATIENCE / audits)
     if any(side.state is State.WITHDRAWN and side.answers < FIRST_AUDITS for side in sides):
         chance = max(chance, AFTER_WITHDRAWAL)
     alarm = max(side.suspicion for side in sides)
     return min(1.0, max(floor, chance, 2 * (alarm - 0.5)))
+
+
+def _needs_audits(side: Side) -> bool:
+    """An uncertified side is reviewed on every item, and mostly gets its evidence from that."""
+    return bool(side.threshold or (side.needs_true_values and side.answers_needed))
 
 
 def blind_chance(certificates: Iterable[Certificate], share: float = DEFAULT_BLIND_SHARE) -> float:

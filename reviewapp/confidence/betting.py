@@ -11,20 +11,21 @@ from functools import cache
 
 import numpy as np
 
-from reviewapp.confidence.arrays import Flags, Floats, Integers
+from reviewapp.confidence.arrays import Floats, Integers
 
-RISK = 0.1
-GOAL = math.log(1 / RISK)
 # From strict to lax, even in log odds. A value that is likelier wrong than right is never accepted.
 THRESHOLDS = (1 / (1 + np.exp(-np.arange(9, -0.1, -0.25)))).round(6)
 LEVELS = len(THRESHOLDS)
 
 # The gambler backs an error of `guess` times the target. These shape only how soon a good
 # threshold passes, never how often a bad one does.
-FIRST_GUESS = 0.15
+FIRST_GUESS = 0.1
 FIRST_GUESS_WEIGHT = 4.0
 GUESS_RANGE = (0.1, 0.8)
-TRUST_IN_MODEL = 0.5
+TRUST_IN_MODEL = 0.4
+
+# A threshold is worth gathering evidence for while its error is under this share of the target.
+WITHIN_REACH = 0.7
 
 # A CUSUM chart for an error of ALARM_FACTOR times the target: four errors close together ring it.
 ALARM_FACTOR = 2.5
@@ -38,26 +39,28 @@ class Trials:
     counted_from: Integers  # the strictest level at which the answer is a trial
     failed_from: Integers  # the strictest level at which it is an error
     credit: Floats  # -log(1 - the chance of a noticed error if the target is only just missed)
-    doubt: Floats  # the model's own chance of an error
+    doubt: Floats  # the model's own chance of an error, which only guides the bets
+    target: float
+    favourite: int  # the level to bet on until the answers prefer another
 
-    def __getitem__(self, rows: slice | Flags) -> "Trials":
-        return Trials(
-            self.counted_from[rows], self.failed_from[rows], self.credit[rows], self.doubt[rows]
-        )
+    def since(self, start: int) -> "Trials":
+        columns = (self.counted_from, self.failed_from, self.credit, self.doubt)
+        counted_from, failed_from, credit, doubt = (column[start:] for column in columns)
+        return Trials(counted_from, failed_from, credit, doubt, self.target, self.favourite)
 
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
     passed: Integers  # how many levels had passed before each answer and, last, after them all
-    wealth: Floats  # the logarithm, now, at each level
+    shortfall: float  # how much the logarithm of wealth must still grow for a first level to pass
     credit: Floats
     errors: Floats
     leader: int  # the level whose evidence grows fastest
 
 
-def level_of(probability: Floats) -> Integers:
+def level_of(probability: Floats | float) -> Integers:
     """The strictest level that accepts each probability."""
-    return np.searchsorted(-THRESHOLDS, -probability)
+    return np.searchsorted(-THRESHOLDS, -np.asarray(probability))
 
 
 def guess(errors: Floats, credit: Floats) -> Floats:
@@ -65,10 +68,10 @@ def guess(errors: Floats, credit: Floats) -> Floats:
     return np.clip(estimate, *GUESS_RANGE)
 
 
-def play(trials: Trials) -> Ledger:
-    count = len(trials.credit)
-    starts = _round_starts()
-    round_of = np.searchsorted(starts, np.arange(count + 1), side="right") - 1
+def play(trials: Trials, risk: float) -> Ledger:
+    """`risk` bounds the chance that a threshold which misses the target ever passes."""
+    trials_before = np.append(0, np.cumsum(trials.counted_from < LEVELS))
+    round_of = np.searchsorted(_round_starts(), trials_before, side="right") - 1
     rounds = round_of[-1] + 1
 
     def tally(levels: Integers, amounts: Floats | None = None) -> Floats:
@@ -83,22 +86,38 @@ def play(trials: Trials) -> Ledger:
 
     # A strict threshold has few trials of its own. If it misses the target then so does every
     # laxer one, so it may place its bet on the laxer threshold that has been doing best.
-    foreseen = offered * (1 - FIRST_GUESS) - 1.5 * tally(trials.counted_from, trials.doubt)
+    foreseen = offered * (1 - FIRST_GUESS) - tally(trials.counted_from, trials.doubt)
     promise = _before(TRUST_IN_MODEL * foreseen + (1 - TRUST_IN_MODEL) * gains)
-    leaders = LEVELS - 1 - promise[:, ::-1].argmax(axis=1)
+    leaders = (promise - 1e-6 * np.abs(np.arange(LEVELS) - trials.favourite)).argmax(axis=1)
     borrowed = np.maximum(np.arange(LEVELS), leaders[:-1, None])
     wealth = _before(np.take_along_axis(gains, borrowed, axis=1))
 
     # Testing from strict to lax, and stopping at the first failure, spends the risk only once.
-    reached = np.maximum.accumulate(wealth, axis=0) >= GOAL
+    reached = np.maximum.accumulate(wealth, axis=0) >= -math.log(risk)
     passed = np.logical_and.accumulate(reached, axis=1).sum(axis=1)
     return Ledger(
         np.append(passed[round_of[:-1]], passed[-1]),
-        wealth[-1],
+        float(-math.log(risk) - wealth[-1, 0]),
         credit.sum(axis=0),
         errors.sum(axis=0),
         int(leaders[-1]),
     )
+
+
+def reach(ledger: Ledger) -> int:
+    """How many levels would probably pass in the end if answers went on as they have."""
+    hopeful = np.flatnonzero(ledger.errors <= WITHIN_REACH * ledger.credit)
+    return int(hopeful.max(initial=-1)) + 1
+
+
+def credit_needed(ledger: Ledger) -> float:
+    """Further credit until a first level passes, if errors keep their rate. May be infinite."""
+    if ledger.passed[-1]:
+        return 0.0
+    credit, errors = ledger.credit[ledger.leader], ledger.errors[ledger.leader]
+    backed = float(guess(errors, credit))
+    growth = 1 - backed + math.log(backed) * errors / (credit + FIRST_GUESS_WEIGHT)
+    return ledger.shortfall / growth if growth > 0.02 else math.inf
 
 
 def suspicion(trials: Trials, passed: Integers) -> Floats:
@@ -114,13 +133,15 @@ def suspicion(trials: Trials, passed: Integers) -> Floats:
 
 def _before(amounts: Floats) -> Floats:
     """Totals before each round and, in one more row, after the last."""
-    return np.vstack([np.zeros(LEVELS), amounts.cumsum(axis=0)])
+    totals = np.zeros((len(amounts) + 1, LEVELS))
+    amounts.cumsum(axis=0, out=totals[1:])
+    return totals
 
 
 @cache
 def _round_starts() -> Integers:
-    """Bets change after each answer at first, and then whenever the answers have grown by 2%."""
+    """Bets change after each trial at first, and then whenever the trials have grown by 4%."""
     starts = [0]
     while starts[-1] < 10**9:
-        starts.append(starts[-1] + max(1, starts[-1] // 50))
+        starts.append(starts[-1] + max(1, starts[-1] // 25))
     return np.array(starts)

@@ -24,7 +24,7 @@ class KFit:
 
 def verdict(scores: ArrayLike) -> Flags:
     """Whether the label applies. The members' scores lie along the last axis."""
-    return np.mean(scores, axis=-1, dtype=float) > 0.5
+    return np.asarray(scores, dtype=float).mean(axis=-1) > 0.5
 
 
 def level(scores: ArrayLike, k: float) -> Floats:

@@ -11,6 +11,7 @@ from reviewapp.confidence import ensemble, snapping
 from reviewapp.confidence.words import Constants, data_confidence, word_confidence
 from reviewapp.schema.fields import FieldSpec, Value
 from reviewapp.schema.readings import FieldReading, Word
+from reviewapp.schema.values import fold
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class Weighed:
 
 def word_key(text: str) -> str:
     """The form in which a word is counted. Punctuation alone gives "", which is not counted."""
-    return snapping.letters_and_digits(text)
+    return fold(text)
 
 
 def log_odds(share: float) -> float:

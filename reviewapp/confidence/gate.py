@@ -12,12 +12,18 @@ from reviewapp.confidence.arrays import Flags, Floats
 from reviewapp.confidence.betting import LEVELS, THRESHOLDS, Ledger, Trials
 
 DEFAULT_MISS_TARGET = 0.1
+# The chance that a field ever gets a threshold that misses its target, on either side. The promise
+# is 10% and the test is nearly exact, so a little is kept back for what it does not model.
+RISK = 0.09
+ANSWERS_THAT_SPLIT_RISK = 50
 # The guarantee allows for reviewers who notice only this share of pre-filled errors.
 CATCH_RATE = 0.7
 # How unlikely the blind audits' excess of errors must be before only they count.
 BLIND_SIGNIFICANCE = 0.005
-# A threshold is worth gathering evidence for while its error is under this share of the target.
-WITHIN_REACH = 0.7
+# A threshold that accepts less than this would only cut off the flow of evidence.
+LEAST_ACCEPTED = 0.05
+# Divided by the target: past this many answers (5,000 at 2%), no forecast is given.
+MOST_ANSWERS_FORESEEN = 100
 
 
 class State(StrEnum):
@@ -60,7 +66,9 @@ class Side:
     threshold: float | None  # accept at or above this; None: review all
     state: State
     answers: int
-    answers_needed: int | None  # about how many more; None while too many are wrong to say
+    answers_needed: (
+        int | None
+    )  # about how many more; None while too many are wrong, or too few seen
     needs_true_values: bool  # what is lacking is evidence on the share of true values missed
     would_accept: int  # of the answers, at the threshold or else at the likeliest first one
     would_be_wrong: int
@@ -103,7 +111,9 @@ def certify(audits: Audits, target: float, miss_target: float = DEFAULT_MISS_TAR
     blind_only = blind_finds_more(audits)
     if blind_only:
         audits = audits[audits.blind]
-    present, absent = (_side(audits, side, target, miss_target) for side in (True, False))
+    present, absent = (
+        _side(audits, side, _tests(audits, side, target, miss_target)) for side in (True, False)
+    )
     return Certificate(present, absent, drawn, blind_only)
 
 
@@ -119,88 +129,100 @@ def blind_finds_more(audits: Audits) -> bool:
     return bool(bdtrc(found - 1, int(audits.wrong.sum()), share) < BLIND_SIGNIFICANCE)
 
 
-def _side(audits: Audits, present: bool, target: float, miss_target: float) -> Side:
-    if present:
-        share = _share(audits.present[audits.drawn])
-        audits = audits[audits.present]
-    else:
-        share = _share(~audits.present[audits.drawn])
-    on_side = audits.present == present
-    levels = np.where(on_side & ~audits.overridden, betting.level_of(audits.probability), LEVELS)
+def side_risk(on_side: Flags) -> float:
+    """A side's part of RISK. The first predictions fix it, so no answer can influence it."""
+    first = on_side[:ANSWERS_THAT_SPLIT_RISK]
+    own, other = (math.sqrt(count + 0.1) for count in (first.sum(), (~first).sum()))
+    return RISK * own / (own + other)
+
+
+def _tests(audits: Audits, present: bool, target: float, miss_target: float) -> list[Trials]:
+    """What a side's threshold must pass: the error of what it accepts, and the values it hides."""
+    eligible = (audits.present == present) & ~audits.overridden
+    levels = np.where(eligible, betting.level_of(audits.probability), LEVELS)
     failed = np.where(audits.wrong, levels, LEVELS)
     noticed = np.where(audits.blind, 1.0, CATCH_RATE)
-    tests = [Trials(levels, failed, -np.log1p(-target * noticed), 1 - audits.probability)]
-    if not present and miss_target < 1:
-        # Only audits sample both sides alike, which a share of all true values needs.
-        counted = audits.drawn & audits.truly_present
-        tests.append(
-            Trials(
-                np.where(counted, 0, LEVELS),
-                np.where(counted, failed, LEVELS),
-                -np.log1p(-miss_target * noticed),
-                np.zeros(len(levels)),
-            )
-        )
+    favourite = int(betting.level_of(1 - 2 * target))
+    doubt = 1 - audits.probability
+    errors = Trials(levels, failed, -np.log1p(-target * noticed), doubt, target, favourite)
+    if present or miss_target == 1:
+        return [errors]
+    # Only audits sample both sides alike, which a share of all true values needs.
+    counted = audits.drawn & audits.truly_present
+    levels, failed = np.where(counted, 0, LEVELS), np.where(counted, failed, LEVELS)
+    credit = -np.log1p(-miss_target * noticed)
+    return [errors, Trials(levels, failed, credit, np.zeros_like(doubt), miss_target, 0)]
 
-    start, withdrawals, passed_before = 0, 0, 0
+
+@dataclass(frozen=True, slots=True)
+class _Standing:
+    """The tests since the last withdrawal."""
+
+    start: int
+    withdrawals: int
+    passed_before: int  # the levels that the last withdrawal took back
+    passed: int
+    suspicion: float
+    ledgers: list[Ledger]
+
+
+def _replay(tests: list[Trials], risk: float) -> _Standing:
+    """A withdrawal discards the evidence before it, since that described other inputs."""
+    start = withdrawals = passed_before = 0
     while True:
-        ledgers = [betting.play(test[start:]) for test in tests]
+        recent = [test.since(start) for test in tests]
+        ledgers = [betting.play(test, risk) for test in recent]
         passed = np.min([ledger.passed for ledger in ledgers], axis=0)
-        suspicion = np.max([betting.suspicion(test[start:], passed[:-1]) for test in tests], axis=0)
+        suspicion = np.max([betting.suspicion(test, passed[:-1]) for test in recent], axis=0)
         alarms = np.flatnonzero(suspicion >= 1)
         if not len(alarms):
-            break
+            now = float(suspicion[-1:].sum())
+            return _Standing(start, withdrawals, passed_before, int(passed[-1]), now, ledgers)
         passed_before = int(passed[alarms[0]])
         start, withdrawals = start + int(alarms[0]) + 1, withdrawals + 1
 
-    levels, failed, answers = levels[start:], failed[start:], int(on_side[start:].sum())
+
+def _side(audits: Audits, present: bool, tests: list[Trials]) -> Side:
+    on_side = audits.present == present
+    standing = _replay(tests, side_risk(on_side))
+    trials, answers = tests[0].since(standing.start), int(on_side[standing.start :].sum())
+    # Element n: the answers that the n strictest levels accept.
+    accepts = np.append(0, np.bincount(trials.counted_from, minlength=LEVELS)[:LEVELS].cumsum())
     # Audits say nothing about probabilities lower than any that they held.
-    supported = int(levels[levels < LEVELS].max(initial=-1)) + 1
-    certified = min(int(passed[-1]), supported)
-    shown = certified or ledgers[0].leader + 1
-    reach = min(_reach(ledger) for ledger in ledgers)
+    certified = min(standing.passed, int(accepts.argmax()))
+    if accepts[certified] < LEAST_ACCEPTED * answers:
+        certified = 0
+    shown = certified or standing.ledgers[0].leader + 1
+    reach = min(map(betting.reach, standing.ledgers))
+    share = on_side[audits.drawn].sum() / max(audits.drawn.sum(), 1) / max(answers, 1)
     needs = [
-        _answers_needed(ledger, test[start:], answers, rate)
-        for ledger, test, rate in zip(ledgers, tests, (target, miss_target), strict=False)
+        _answers_needed(ledger, test.target, answers)
+        for ledger, test in zip(standing.ledgers, tests, strict=True)
     ]
-    accepted = share * int((levels < certified).sum()) / max(answers, 1)
-    if certified:
-        state = State.TIGHTENED if passed[-1] < passed_before else State.CERTIFIED
-    else:
-        state = State.WITHDRAWN if withdrawals else State.GATHERING
+    unknown = not certified and not 0 < max(needs) < MOST_ANSWERS_FORESEEN / trials.target
+    limits = [ledger.passed[-1] for ledger in standing.ledgers]
     return Side(
         threshold=float(THRESHOLDS[certified - 1]) if certified else None,
-        state=state,
+        state=_state(standing, certified),
         answers=answers,
-        answers_needed=None if math.isinf(max(needs)) else math.ceil(max(needs)),
-        needs_true_values=needs[-1] > needs[0],
-        would_accept=int((levels < shown).sum()),
-        would_be_wrong=int((failed < shown).sum()),
-        withdrawals=withdrawals,
-        suspicion=float(suspicion[-1]) if len(suspicion) else 0.0,
-        accepted=accepted,
-        within_reach=max(0.0, share * int((levels < reach).sum()) / max(answers, 1) - accepted),
+        answers_needed=None if unknown else math.ceil(max(needs)),
+        needs_true_values=bool(needs[-1] > needs[0] or limits[-1] < limits[0]),
+        would_accept=int(accepts[shown]),
+        would_be_wrong=int((trials.failed_from < shown).sum()),
+        withdrawals=standing.withdrawals,
+        suspicion=standing.suspicion,
+        accepted=float(share * accepts[certified]),
+        within_reach=float(share * max(0, accepts[reach] - accepts[certified])),
     )
 
 
-def _share(flags: Flags) -> float:
-    return float(flags.mean()) if len(flags) else 0.0
+def _state(standing: _Standing, certified: int) -> State:
+    if not certified:
+        return State.WITHDRAWN if standing.withdrawals else State.GATHERING
+    return State.TIGHTENED if standing.passed < standing.passed_before else State.CERTIFIED
 
 
-def _reach(ledger: Ledger) -> int:
-    """How many levels would pass in the end if answers went on as they have."""
-    hopeful = np.flatnonzero(ledger.errors <= WITHIN_REACH * ledger.credit)
-    return int(hopeful.max(initial=-1)) + 1
-
-
-def _answers_needed(ledger: Ledger, trials: Trials, answers: int, target: float) -> float:
-    """Further answers until the first threshold passes, if they resemble those so far."""
-    if ledger.passed[-1]:
-        return 0.0
-    credit, errors = ledger.credit[ledger.leader], ledger.errors[ledger.leader]
-    backed = float(betting.guess(errors, credit))
-    growth = 1 - backed + math.log(backed) * errors / (credit + 1)
-    if growth <= 0.02:
-        return math.inf
-    credit_per_answer = (credit + 5 * CATCH_RATE * target) / (answers + 5)
-    return float((betting.GOAL - ledger.wealth[0]) / (growth * credit_per_answer))
+def _answers_needed(ledger: Ledger, target: float, answers: int) -> float:
+    # Five imagined answers stand in for the rate of credit until there are real ones.
+    credit_per_answer = (ledger.credit[ledger.leader] + 5 * CATCH_RATE * target) / (answers + 5)
+    return float(betting.credit_needed(ledger) / credit_per_answer)

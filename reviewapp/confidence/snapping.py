@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import lru_cache
 
 from reviewapp.schema.fields import FieldSpec, FieldType
+from reviewapp.schema.values import fold
 
 LEAST_SIMILARITY = 0.88
 LEAST_LENGTH = 8
@@ -20,14 +20,9 @@ class Match:
     count: int
 
 
-@lru_cache(maxsize=50_000)
-def letters_and_digits(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
 def is_name(spec: FieldSpec, value: str) -> bool:
     """Whether a value is a name or an address. In a code, one character changes the meaning."""
-    key = letters_and_digits(value)
+    key = fold(value)
     return (
         spec.type is FieldType.TEXT
         and not IDENTIFIER.search(spec.name.casefold())
@@ -36,11 +31,11 @@ def is_name(spec: FieldSpec, value: str) -> bool:
 
 
 def nearest(value: str, confirmed: Mapping[str, int]) -> Match | None:
-    key = letters_and_digits(value)
+    key = fold(value)
     matcher = SequenceMatcher(b=key, autojunk=False)
     matches = []
     for known, count in confirmed.items():
-        other = letters_and_digits(known)
+        other = fold(known)
         matcher.set_seq1(other)
         if count < 1 or matcher.real_quick_ratio() < LEAST_SIMILARITY:
             continue

@@ -1,0 +1,1 @@
+"""What the gate guarantees, and what it automates. See docs/figures/gate.md."""
