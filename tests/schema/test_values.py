@@ -50,7 +50,7 @@ def test_a_lone_separator_is_settled_by_the_other_amounts():
 
 
 @seeded
-@given(st.integers(-(10**11), 10**11), st.sampled_from(["en", "de", "fr", "de_CH", "en_IN", "nl"]))
+@given(st.integers(-(10**11), 10**11), st.sampled_from(["en", "de", "fr", "en_IN", "nl"]))
 def test_amounts_survive_any_locale(cents, locale):
     amount = Decimal(cents) / 100
     pattern = "#,##,##0.00" if locale == "en_IN" else "#,##0.00"

@@ -1,0 +1,19 @@
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+
+from reviewapp.api import items
+from reviewapp.api.access import TokenAuth
+from reviewapp.services.errors import Refused
+
+api = NinjaAPI(
+    title="reviewapp",
+    description="Send files and collect their final values. `token create USERNAME` makes a token.",
+    auth=TokenAuth(),
+)
+api.add_router("", items.router)
+
+
+@api.exception_handler(Refused)
+def refused(request: HttpRequest, problem: Refused) -> HttpResponse:
+    body = {"detail": str(problem), "fields": getattr(problem, "problems", {})}
+    return api.create_response(request, body, status=problem.status)

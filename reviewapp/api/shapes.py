@@ -1,0 +1,42 @@
+"""The JSON of requests and responses, as the OpenAPI document describes it."""
+
+from ninja import Field, Schema
+from pydantic import StrictBool, StrictStr
+
+from reviewapp.models import Closure, Route, State
+from reviewapp.schema.reasons import Reason
+
+
+class FieldResult(Schema):
+    value: str | bool | None = Field(description="The person's answer, else the prediction.")
+    confidence: float = Field(description="The probability that the prediction is right.")
+    route: Route
+    reasons: list[Reason]
+    scores: dict[str, float | None]
+    answered: bool = Field(description="Whether a person gave this value.")
+
+
+class ItemResult(Schema):
+    id: int
+    file: str
+    state: State
+    error: str | None
+    pages: int
+    fields: dict[str, FieldResult]
+    closed: Closure | None = Field(description="Why a done item has no values, if it has none.")
+    duplicate_of: int | None = Field(description="The item that this seems to be a copy of.")
+    source: str | None
+    source_url: str | None
+
+
+class Answers(Schema):
+    fields: dict[str, StrictStr | StrictBool | None] = Field(
+        description="Amounts are strings, never numbers. null means not on this document.",
+        examples=[{"total": "9.00"}],
+    )
+    seconds: float | None = Field(None, ge=0, description="Active time, for the report.")
+
+
+class Problem(Schema):
+    detail: str
+    fields: dict[str, str] = Field({}, description="A sentence for each value that was refused.")

@@ -1,0 +1,71 @@
+"""What every command of this app shares."""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from reviewapp.models import Project
+from reviewapp.schema.fields import DateOrder
+from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
+from reviewapp.services import setup
+from reviewapp.services.errors import Refused
+
+SUPERVISED = "REVIEWAPP_SUPERVISED"
+
+
+class AppCommand(BaseCommand):
+    """Prepares the data folder first, and reports a refusal as one sentence."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color",
+    }  # fmt: skip
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        if os.environ.pop(SUPERVISED, None):
+            threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+        if password := setup.prepare():
+            self.say(f"Sign in as {setup.FIRST_ADMIN} with the password {password}")
+            self.say("It is shown only now. `changepassword admin` sets another.")
+        try:
+            return super().execute(*args, **options)
+        except (Refused, InvalidTable) as problem:
+            raise CommandError(str(problem)) from problem
+
+    def say(self, message: str) -> None:
+        """For people. Standard output is kept for results."""
+        self.stderr.write(message, style_func=str)
+
+    def project(self, slug: str) -> Project:
+        if project := Project.objects.filter(slug=slug).first():
+            return project
+        slugs = ", ".join(Project.objects.values_list("slug", flat=True))
+        raise CommandError(f"There is no project “{slug}”. Choose from: {slugs}.")
+
+    def labelled_rows(
+        self, project: Project, folder: Path, order: DateOrder | None
+    ) -> list[Labelled]:
+        table = read_labelled_folder(folder, [field.spec for field in project.fields.all()], order)
+        for column in table.ignored_columns:
+            self.say(f"Ignoring the column “{column}”: this project has no such field.")
+        return table.rows
+
+
+def own_command(*arguments: str) -> list[str]:
+    return [sys.executable, "-m", "reviewapp", *arguments]
+
+
+def own_environment(**settings: str) -> dict[str, str]:
+    """For a child that must find this same code, from whatever folder it was started in."""
+    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))} | settings
+
+
+def _stop_with_supervisor() -> None:
+    os.read(0, 1)  # returns when `up`, which holds the other end, is gone
+    os.kill(os.getpid(), signal.SIGTERM)

@@ -1,0 +1,45 @@
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from django.db import transaction
+
+from reviewapp.management.base import AppCommand
+from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+from reviewapp.services import projects
+
+
+class Command(AppCommand):
+    help = "Create a project, or add fields to one."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("action", choices=["create", "add-field"])
+        parser.add_argument("slug")
+        parser.add_argument("--kind", choices=[kind.value for kind in Kind], default="documents")
+        parser.add_argument("--name", default="")
+        parser.add_argument(
+            "--field",
+            dest="fields",
+            action="extend",
+            nargs="+",
+            required=True,
+            metavar="NAME:TYPE[:DEFINITION]",
+            help=f"types: {', '.join(FieldType)}",
+        )
+
+    @transaction.atomic
+    def handle(self, *args: Any, action: str, slug: str, fields: list[str], **options: Any) -> None:
+        specs = [parse_field(text) for text in fields]
+        if action == "create":
+            projects.create(slug, Kind(options["kind"]), specs, options["name"])
+        else:
+            for spec in specs:
+                projects.add_field(self.project(slug), spec)
+        self.say(f"{slug} has {', '.join(map(str, self.project(slug).fields.all()))}.")
+
+
+def parse_field(text: str) -> FieldSpec:
+    name, _, rest = text.partition(":")
+    type_name, _, definition = rest.partition(":")
+    if type_name.strip().lower() not in list(FieldType):
+        raise CommandError(f"“{text}” must be NAME:TYPE, with one of {', '.join(FieldType)}.")
+    return FieldSpec(name, FieldType(type_name.strip().lower()), definition)

@@ -1,0 +1,64 @@
+import signal
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from reviewapp.management.base import SUPERVISED, AppCommand, own_command, own_environment
+from reviewapp.management.commands.web import add_address_arguments
+
+SECONDS_TO_STOP = 10
+
+
+class Command(AppCommand):
+    help = "Start the web server, the workers and the sweeper, and keep them running."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_address_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        try:
+            socket.create_server((host, port)).close()
+        except (OSError, OverflowError) as error:
+            raise CommandError(f"Cannot listen on port {port}; try --port. {error}") from error
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
+        commands: list[tuple[str, ...]] = [
+            ("web", "--host", host, "--port", str(port)),
+            ("work", "--queues", "documents,images"),
+            ("work", "--queues", "training"),
+            ("sweep",),
+        ]
+        children: dict[tuple[str, ...], subprocess.Popen] = {}
+        try:
+            for command in [*commands, ("fetch_models",)]:
+                children[command] = start(command)
+            while True:
+                time.sleep(1)
+                for command in commands:
+                    if (status := children[command].poll()) is not None:
+                        self.say(f"`{' '.join(command)}` stopped with status {status}; restarting.")
+                        children[command] = start(command)
+        except KeyboardInterrupt:
+            self.say("Stopping.")
+        finally:
+            stop_all(list(children.values()))
+
+
+def start(command: tuple[str, ...]) -> subprocess.Popen:
+    environment = own_environment(**{SUPERVISED: "1"})
+    return subprocess.Popen(own_command(*command), env=environment, stdin=subprocess.PIPE)
+
+
+def stop_all(children: list[subprocess.Popen]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + SECONDS_TO_STOP
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(max(0, deadline - time.monotonic()))
+        child.kill()

@@ -1,0 +1,65 @@
+from django.db import models
+
+from reviewapp.models.projects import Project
+
+
+class Extractor(models.Model):
+    """A version of the model that reads a project's files."""
+
+    class Status(models.TextChoices):
+        LIVE = "live"
+        SHADOW = "shadow"  # scores every item, but routes none until it has earned that
+        RETIRED = "retired"
+        REJECTED = "rejected"  # no better than the live one on answers that it had not seen
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="extractors")
+    number = models.PositiveIntegerField()
+    status = models.CharField(max_length=10, choices=Status)
+    created_at = models.DateTimeField(auto_now_add=True)
+    weights = models.CharField(max_length=200, blank=True)  # a stored file; blank for the shipped
+    items_used = models.PositiveIntegerField(default=0)
+    # On answers held out of training: {field: {"judged": n, "before": right, "after": right}}.
+    comparison = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("project", "number", name="one_extractor_per_number"),
+            models.UniqueConstraint(
+                "project",
+                "status",
+                condition=models.Q(status__in=["live", "shadow"]),
+                name="one_live_and_one_shadow",
+            ),
+        ]
+
+
+class Calibration(models.Model):
+    """A numbered version of all that turns an extractor's raw scores into routes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="calibrations")
+    extractor = models.ForeignKey(Extractor, models.CASCADE, related_name="calibrations")
+    number = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    answers = models.PositiveIntegerField(default=0)  # that `probability` and `k_fits` rest on
+    probability = models.JSONField()
+    k_fits = models.JSONField(default=dict)  # by label
+    certificates = models.JSONField(default=dict)  # by field
+    drifts = models.JSONField(default=dict)  # by field: when its inputs were last seen to change
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "number", name="one_version_per_number")]
+        indexes = [models.Index("extractor", "number", name="latest_calibration")]
+
+
+class Count(models.Model):
+    """In how many reviewed items something was seen; services.counts names the topics."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="counts", db_index=False)
+    topic = models.TextField()
+    key = models.TextField()
+    text = models.TextField()  # the key as a person first wrote it
+    count = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "topic", "key", name="one_count_per_key")]
+        indexes = [models.Index("project", "topic", "count", name="commonest")]

@@ -1,0 +1,78 @@
+from functools import cached_property
+
+import numpy as np
+from django.db import models
+
+from reviewapp.models.accounts import User
+from reviewapp.models.items import Item
+from reviewapp.models.learning import Extractor
+from reviewapp.models.projects import Field
+from reviewapp.schema.readings import Candidate, FieldReading
+from reviewapp.schema.reasons import Reason
+
+
+class Route(models.TextChoices):
+    AUTO = "auto"
+    REVIEW = "review"
+    AUDIT = "audit"
+
+
+class Assessment(models.Model):
+    """A predicted value, and how far one version of the calibration trusted it."""
+
+    predicted = models.JSONField(null=True)
+    confidence = models.FloatField()
+    scores = models.JSONField()  # MC, DC and WC, or mean, spread and C
+    features = models.JSONField()  # the probability model's inputs
+    reasons = models.JSONField(default=list)
+    calibration_number = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+
+
+class Prediction(Assessment):
+    """One extractor's reading of one field, as first assessed. It is never overwritten."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="predictions", db_index=False)
+    field = models.ForeignKey(Field, models.CASCADE, related_name="+")
+    extractor = models.ForeignKey(Extractor, models.CASCADE, related_name="+", db_index=False)
+    reading = models.JSONField(null=True)  # a FieldReading, for documents
+    members = models.BinaryField(null=True)  # the 100 scores as float32, for labels
+
+    class Meta:
+        constraints = [models.UniqueConstraint("item", "extractor", "field", name="predicted_once")]
+
+    @cached_property
+    def field_reading(self) -> FieldReading | None:
+        if self.reading is None:
+            return None
+        alternatives = [Candidate(**other) for other in self.reading["alternatives"]]
+        reasons = [Reason(reason) for reason in self.reading["reasons"]]
+        return FieldReading(**self.reading | {"alternatives": alternatives, "reasons": reasons})
+
+    @property
+    def member_scores(self) -> np.ndarray | None:
+        return np.frombuffer(self.members, np.float32) if self.members else None
+
+
+class Entry(Assessment):
+    """Where one field of one item stands. Its assessment is renewed only while it waits."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="entries", db_index=False)
+    field = models.ForeignKey(Field, models.CASCADE, related_name="+", db_index=False)
+    prediction = models.OneToOneField(Prediction, models.CASCADE, related_name="+")
+    route = models.CharField(max_length=6, choices=Route)
+    passed_gate = models.BooleanField()  # would be `auto` if the item were not an audit
+
+    # These follow from the item's decisions (services.settling).
+    value = models.JSONField(null=True)
+    waiting = models.BooleanField()
+    answered = models.BooleanField(default=False)
+    answered_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
+    class Meta:
+        ordering = ["field_id"]
+        constraints = [models.UniqueConstraint("item", "field", name="one_entry_per_field")]

@@ -1,0 +1,98 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from reviewapp.models.accounts import User
+from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+
+
+def between(low: float, high: float) -> list:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=[(kind.value, kind.title()) for kind in Kind])
+    members = models.ManyToManyField(User, related_name="projects", blank=True)
+
+    # The routing policy. Change it through services.policy, which keeps the log.
+    date_order = models.CharField(
+        max_length=3, blank=True, choices=[("dmy", "Day first"), ("mdy", "Month first")]
+    )
+    target_error = models.FloatField(validators=between(0.001, 0.5))
+    miss_target = models.FloatField(default=0.1, validators=between(0.001, 0.5))
+    audit_floor = models.FloatField(default=0.05, validators=between(0.001, 1))
+    audits_per_day = models.PositiveIntegerField(default=200, validators=between(1, 1_000_000))
+    amount_limit = models.DecimalField(
+        max_digits=14, decimal_places=2, null=True, blank=True, validators=[MinValueValidator(0)]
+    )
+    alpha = models.FloatField(default=0.95, validators=between(0, 1))
+    rho = models.FloatField(default=0.85, validators=between(0, 1))
+    gamma = models.FloatField(default=0.2, validators=between(0, 1))
+
+    # Set with each answer and each scored batch, and cleared when a refit begins.
+    refit_due = models.BooleanField(default=False)
+    retrain_requested = models.BooleanField(default=False)
+    training_until = models.DateTimeField(null=True, blank=True)  # a worker's lease on retraining
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_documents(self) -> bool:
+        return self.kind == Kind.DOCUMENTS
+
+
+class Field(models.Model):
+    class Score(models.TextChoices):
+        PROBABILITY = "probability", "Probability"
+        MODEL = "model", "Model confidence (MC)"
+        WORD = "word", "Word confidence (WC)"
+        ENSEMBLE = "ensemble", "Ensemble level (C)"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="fields")
+    name = models.CharField(max_length=60)
+    type = models.CharField(max_length=10, choices=[(t.value, t.title()) for t in FieldType])
+    definition = models.CharField(max_length=200, blank=True)
+
+    target_error = models.FloatField(null=True, blank=True, validators=between(0.001, 0.5))
+    always_review = models.BooleanField(default=False)
+    # A threshold set by hand takes the place of the certified one.
+    manual_threshold = models.FloatField(null=True, blank=True, validators=between(0, 1))
+    manual_score = models.CharField(max_length=12, choices=Score, default=Score.PROBABILITY)
+    pinned_k = models.FloatField(null=True, blank=True, validators=between(1e-9, 1e6))
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("project", "name", name="one_field_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def spec(self) -> FieldSpec:
+        return FieldSpec(self.name, FieldType(self.type), self.definition)
+
+    @property
+    def title(self) -> str:
+        if self.type == FieldType.LABEL:
+            return self.name
+        return "IBAN" if self.name == "iban" else self.name.replace("_", " ").capitalize()
+
+    @property
+    def target(self) -> float:
+        return self.target_error or self.project.target_error
+
+
+class PolicyChange(models.Model):
+    """One saved change to a project's or a field's settings."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="policy_changes")
+    field = models.ForeignKey(Field, models.CASCADE, null=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    before = models.JSONField()
+    after = models.JSONField()

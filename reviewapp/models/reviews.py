@@ -1,0 +1,76 @@
+from django.db import models
+from django.utils import timezone
+
+from reviewapp.models.accounts import User
+from reviewapp.models.items import Item
+from reviewapp.models.learning import Extractor
+from reviewapp.models.predictions import Prediction
+from reviewapp.models.projects import Field
+
+
+class Review(models.Model):
+    """One act of one person on one item. Rows are only ever added."""
+
+    class Kind(models.TextChoices):
+        REVIEW = "review"
+        AUDIT = "audit"
+        BLIND = "blind", "Blind audit"
+        CORRECTION = "correction"
+        HISTORY = "history", "Imported history"
+        UNDO = "undo"
+        CLOSE = "close"  # rejected, split or moved: `note` holds the Closure
+        ESCALATE = "escalate"
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="reviews")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="reviews")
+    kind = models.CharField(max_length=10, choices=Kind)
+    created_at = models.DateTimeField(default=timezone.now)
+    seconds = models.FloatField(null=True)  # active time; None where it was not measured
+    note = models.TextField(blank=True)
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+    # Chosen by the client, so that a submit that is sent twice counts once.
+    key = models.CharField(max_length=64, null=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("item", "key", name="submitted_once")]
+
+
+class Decision(models.Model):
+    """A person's answer for one field."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="decisions")
+    field = models.ForeignKey(Field, models.CASCADE, related_name="+", db_index=False)
+    value = models.JSONField(null=True)
+    previous = models.JSONField(null=True)
+
+
+class Outcome(models.Model):
+    """Whether a prediction that was put to a person proved right. It holds none of the item's text.
+
+    Everything but `wrong` and `truly_present` was fixed before the answer, which is what makes it
+    evidence.
+    """
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="outcomes")
+    field = models.ForeignKey(Field, models.CASCADE, related_name="outcomes", db_index=False)
+    extractor = models.ForeignKey(Extractor, models.CASCADE, related_name="outcomes")
+    prediction = models.OneToOneField(Prediction, models.SET_NULL, null=True, related_name="+")
+    probability = models.FloatField()
+    scores = models.JSONField()
+    features = models.JSONField()
+    present = models.BooleanField()
+    overridden = models.BooleanField()
+    passed_gate = models.BooleanField()
+    chance = models.FloatField()  # that this value would be put to a person, by audit or by route
+    audit_chance = models.FloatField(null=True)  # set for audits only
+    # Set when the score played no part in asking: an audit, or a side with no threshold yet.
+    drawn_at = models.DateTimeField(null=True)
+    # When all that was drawn before it had been answered too, which makes it count for the gate.
+    counted_at = models.DateTimeField(null=True)
+    blind = models.BooleanField()
+    wrong = models.BooleanField()
+    truly_present = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index("field", "extractor", "counted_at", "drawn_at", name="evidence")]

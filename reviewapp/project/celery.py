@@ -1,0 +1,29 @@
+"""The Celery app. Its messages carry no work; they prompt a worker to look at the database."""
+
+import os
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
+
+app = Celery("reviewapp", include=["worker.tasks"])
+app.conf.update(
+    broker_url=settings.BROKER_URL
+    or f"reviewapp.project.broker:Transport+sqlite:///{settings.DATA_DIR}/broker.sqlite3",
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    task_publish_retry=False,  # the sweeper sends it again, so an upload never waits on the broker
+    task_time_limit=20 * 60,
+    worker_pool_start_method="spawn",  # CUDA does not survive a fork
+    worker_proc_alive_timeout=60,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+)
+if settings.BROKER_URL:
+    app.conf.broker_transport_options = {
+        "socket_timeout": 5,
+        "socket_connect_timeout": 2,
+        "max_retries": 0,
+    }

@@ -1,0 +1,21 @@
+"""The one entry point behind ./run, manage.py and the installed command."""
+
+import os
+import sys
+from pathlib import Path
+
+PACKAGE_PARENT = Path(__file__).resolve().parents[2]
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["test"]:
+        os.chdir(PACKAGE_PARENT)
+        os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments[1:]])
+    if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
+        arguments.insert(0, "up")
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
+
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["reviewapp", *arguments])

@@ -1,0 +1,43 @@
+"""All that the Django side asks of the models. worker/engine.py provides it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from reviewapp.schema.fields import FieldSpec, Kind, Value
+from reviewapp.schema.limits import UnreadableFile
+from reviewapp.schema.readings import Box, DocumentText, FieldReading, Preview
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """What is read off a file once: a document's words, or an image's embedding."""
+
+    text: DocumentText
+    embedding: np.ndarray | None = None
+    previews: list[Preview] = field(default_factory=list)
+
+
+# A document field's reading, or a label's member scores. A label not yet learned is left out.
+RawScores = dict[str, FieldReading | np.ndarray]
+Example = tuple[Content, dict[str, Value]]
+
+
+class Engine(Protocol):
+    def fetch_models(self) -> None: ...
+
+    def read(
+        self, kind: Kind, files: Sequence[bytes], previews: bool
+    ) -> list[Content | UnreadableFile]: ...
+
+    def predict(
+        self, content: Content, fields: Sequence[FieldSpec], weights: bytes | None
+    ) -> RawScores: ...
+
+    def train(self, examples: list[Example], fields: Sequence[FieldSpec]) -> bytes: ...
+
+    def cut(self, data: bytes, pages: list[int], box: Box | None) -> bytes: ...
+
+    def sample(self, project_slug: str, seed: int) -> tuple[str, bytes, dict[str, Value]]: ...

@@ -1,0 +1,85 @@
+"""Which answers count as evidence for the gate, and what they certify."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from reviewapp.confidence import drift
+from reviewapp.confidence.gate import Audits, Certificate, certify
+from reviewapp.confidence.probability import Model
+from reviewapp.models import Extractor, Field, Item, Outcome, Prediction, Project, State
+
+COLUMNS = (
+    "probability",
+    "present",
+    "wrong",
+    "truly_present",
+    "overridden",
+    "blind",
+    "audit_chance",
+)
+
+
+def first_unanswered(project: Project, is_audit: bool) -> Item | None:
+    waiting = project.items.filter(state=State.REVIEW, is_audit=is_audit, drawn_at__isnull=False)
+    return waiting.order_by("drawn_at").first()
+
+
+def count_new_answers(extractor: Extractor) -> None:
+    """Admit answers in draw order, so that leaving hard items for later cannot flatter a model."""
+    project, now = extractor.project, timezone.now()
+    due = Q()
+    for is_audit in (True, False):
+        gap = first_unanswered(project, is_audit)
+        due |= Q(audit_chance__isnull=not is_audit, drawn_at__lt=gap.drawn_at if gap else now)
+    uncounted = Outcome.objects.filter(
+        field__in=project.fields.all(), extractor=extractor, counted_at=None, drawn_at__isnull=False
+    )
+    uncounted.filter(due).update(counted_at=now)
+
+
+def certify_field(field: Field, extractor: Extractor, since: datetime | None) -> Certificate:
+    answers = field.outcomes.filter(extractor=extractor, drawn_at__isnull=False)
+    if since:
+        answers = answers.filter(drawn_at__gte=since)
+    counted = _rows(answers.filter(counted_at__isnull=False))
+    certificate = _certify(field, counted)
+    # Audits that wait behind an unanswered one cannot certify, but they can withdraw.
+    if early := _rows(answers.filter(counted_at=None, audit_chance__isnull=False)):
+        warned = _certify(field, counted + early)
+        if _withdrawals(warned) > _withdrawals(certificate):
+            return warned
+    return certificate
+
+
+def _rows(answers: QuerySet[Outcome]) -> list[tuple[Any, ...]]:
+    return list(answers.order_by("counted_at", "drawn_at", "id").values_list(*COLUMNS))
+
+
+def _certify(field: Field, rows: list[tuple[Any, ...]]) -> Certificate:
+    columns: list[Any] = list(zip(*rows, strict=True)) or [[]] * len(COLUMNS)
+    columns[-1] = [chance is not None for chance in columns[-1]]
+    return certify(Audits(*columns), field.target, field.project.miss_target)
+
+
+def _withdrawals(certificate: Certificate) -> int:
+    return certificate.present.withdrawals + certificate.absent.withdrawals
+
+
+def find_drift(
+    field: Field, extractor: Extractor, model: Model, since: datetime | None
+) -> dict[str, Any] | None:
+    """If the field's inputs have turned harder: from when, and by how much."""
+    predictions = Prediction.objects.filter(field=field, extractor=extractor)
+    latest = predictions.order_by("-id").values_list("features", "item__drawn_at")
+    rows = [
+        (features, drawn_at)
+        for features, drawn_at in latest[: drift.MOST_EARLIER + drift.RECENT]
+        if drawn_at and (since is None or drawn_at >= since)
+    ][::-1]
+    features = [row[0] for row in rows]
+    found = drift.input_drift(model.predict_many([field.name] * len(rows), features))
+    return asdict(found) | {"since": rows[-drift.RECENT][1].isoformat()} if found.turned else None

@@ -1,0 +1,66 @@
+"""Leases on scoring, so that each item gets exactly one result whichever process dies."""
+
+import uuid
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from reviewapp.models import Item, Project, State
+from reviewapp.schema.fields import Kind
+
+MAX_ATTEMPTS = 3
+BATCH_SIZES = {Kind.DOCUMENTS: 1, Kind.IMAGES: 8}
+GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times while reading this file."
+
+
+@dataclass(frozen=True)
+class Claim:
+    token: str
+    ids: list[int]
+
+    @property
+    def items(self) -> QuerySet[Item]:
+        """Those that are still this claim's to finish."""
+        return Item.objects.filter(pk__in=self.ids, state=State.SCORING, claim=self.token)
+
+    def renew(self) -> None:
+        self.items.update(claimed_until=timezone.now() + settings.SCORING_LEASE)
+
+
+def next_in_line(kind: Kind) -> list[Item]:
+    """One project's batch. An item that has been tried goes alone, in case it was the cause."""
+    lines = [
+        list(project.items.filter(state=State.QUEUED).order_by("turn", "id")[: BATCH_SIZES[kind]])
+        for project in Project.objects.filter(kind=kind)
+    ]
+    line = min(filter(None, lines), key=lambda items: (items[0].turn, items[0].pk), default=[])
+    return line[:1] if any(item.attempts for item in line) else line
+
+
+def take(kind: Kind) -> Claim | None:
+    while line := next_in_line(kind):
+        claim = Claim(uuid.uuid4().hex, [item.pk for item in line])
+        if Item.objects.filter(pk__in=claim.ids, state=State.QUEUED).update(
+            state=State.SCORING,
+            claim=claim.token,
+            attempts=F("attempts") + 1,
+            claimed_until=timezone.now() + settings.SCORING_LEASE,
+        ):
+            return claim
+    return None
+
+
+def release(items: QuerySet[Item], error: str) -> None:
+    """Put items back in the queue, or fail those that have had all their attempts."""
+    items.filter(attempts__gte=MAX_ATTEMPTS).update(state=State.FAILED, error=error)
+    items.update(state=State.QUEUED)
+
+
+def release_expired() -> None:
+    expired = Item.objects.filter(
+        project__in=Project.objects.all(), state=State.SCORING, claimed_until__lt=timezone.now()
+    )
+    if expired.exists():
+        release(expired, GAVE_UP)

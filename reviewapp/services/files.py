@@ -1,0 +1,36 @@
+"""Where originals, page previews and trained weights are stored."""
+
+from functools import lru_cache
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from reviewapp.models import Item
+from reviewapp.services.errors import StorageFailed
+
+
+def original_name(item: Item) -> str:
+    # Under its project, so that deleting an item never takes another project's copy.
+    return f"items/{item.project_id}/{item.sha256[:2]}/{item.sha256}"
+
+
+def preview_name(item: Item, page: int) -> str:
+    return f"{original_name(item)}.page-{page}"
+
+
+def write(name: str, data: bytes) -> None:
+    try:
+        default_storage.save(name, ContentFile(data))
+    except OSError as error:
+        raise StorageFailed(f"The server could not store this file: {error.strerror}.") from error
+
+
+def read(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        return file.read()
+
+
+@lru_cache(maxsize=8)
+def weights(name: str) -> bytes | None:
+    """An extractor's weights, named by their hash. None stands for the shipped ones."""
+    return read(name) if name else None

@@ -1,0 +1,43 @@
+"""The result of an item, in the one shape that commands, the API and webhooks share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from reviewapp.models import Entry, Item, State
+
+Result = dict[str, Any]
+
+
+def result_of(item: Item, entries: Iterable[Entry] | None = None) -> Result:
+    if entries is None:
+        entries = item.entries.select_related("field")
+    result = {
+        "file": item.name,
+        "state": item.state,
+        "error": item.error if item.state == State.FAILED else None,
+        "pages": item.pages,
+        "fields": {} if item.closure else {entry.field.name: _field(entry) for entry in entries},
+    }
+    if item.pk is None:
+        return result
+    return {
+        "id": item.pk,
+        **result,
+        "closed": item.closure or None,
+        "duplicate_of": item.twin_id,
+        "source": item.source or None,
+        "source_url": item.source_url or None,
+    }
+
+
+def _field(entry: Entry) -> dict[str, Any]:
+    return {
+        "value": entry.value,
+        "confidence": round(entry.confidence, 6),
+        "route": entry.route,
+        "reasons": entry.reasons,
+        "scores": {
+            name: None if score is None else round(score, 6) for name, score in entry.scores.items()
+        },
+        "answered": entry.answered,
+    }

@@ -1,0 +1,72 @@
+"""Sending each value to a person or past them, for new items and again for waiting ones."""
+
+import time
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Prefetch, Q
+from django.utils import timezone
+
+from reviewapp.models import Entry, Item, Prediction, Project, Route, State
+from reviewapp.schema.reasons import Reason
+from reviewapp.services import audits, settling, versions
+from reviewapp.services.assessing import Assessor
+
+ASSESSED = ["predicted", "confidence", "scores", "features", "reasons", "calibration_number"]
+ROUTED = [*ASSESSED, "prediction", "route", "passed_gate", "value", "waiting"]
+CHUNK = 20  # small, because a reviewer's submit waits for the write lock
+
+
+def route(item: Item, entries: Sequence[Entry], lottery: audits.Lottery) -> None:
+    """Draw the item, then save it and its entries. Call inside a transaction."""
+    lottery.draw(item)
+    for entry in entries:
+        if item.is_audit:
+            entry.route, entry.waiting = Route.AUDIT, True
+        elif item.drawn_at is None and entry.passed_gate:
+            entry.route, entry.waiting = Route.REVIEW, True
+            entry.reasons = [*entry.reasons, Reason.UNCERTIFIED]
+    Entry.objects.bulk_create(
+        entries, update_conflicts=True, update_fields=ROUTED, unique_fields=["item", "field"]
+    )
+    item.calibration_number = lottery.calibration.number
+    settling.update_state(item, entries)
+
+
+def reroute(project: Project, seconds: float = 2) -> int:
+    """Route waiting items again under the latest version, for about so long. Returns how many."""
+    deadline, count = time.monotonic() + seconds, 0
+    while time.monotonic() < deadline and (routed := _reroute_chunk(project.pk)):
+        count += routed
+    return count
+
+
+def _reroute_chunk(project_id: int) -> int:
+    project = Project.objects.get(pk=project_id)
+    assessor = Assessor(versions.live(project))
+    lottery = audits.Lottery(assessor)
+    # An item that someone has open, or has begun to answer, stays as they saw it.
+    untouched = Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
+    ready = project.items.filter(untouched, predictions__extractor=assessor.extractor).distinct()
+    stale = ready.filter(calibration_number__lt=assessor.calibration.number).exclude(drawn_at=None)
+    chosen = list(stale.order_by("calibration_number", "turn").values_list("pk", flat=True)[:CHUNK])
+    if (room := min(lottery.room, CHUNK)) > 0:
+        waiting = ready.filter(is_audit=False, drawn_at=None).order_by("turn", "id")
+        chosen += waiting.values_list("pk", flat=True)[:room]
+    if not chosen:
+        return 0
+    live = Prefetch("predictions", Prediction.objects.filter(extractor=assessor.extractor))
+    items = list(project.items.filter(pk__in=chosen).prefetch_related("reading", live))
+    assessed = [
+        assessor.assess(item, list(item.predictions.all()), item.reading.content.text.words)
+        for item in items
+    ]
+    with transaction.atomic():
+        unchanged = Item.objects.select_for_update().filter(untouched, pk__in=chosen)
+        still_waiting = set(unchanged.values_list("pk", flat=True))
+        for item, entries in zip(items, assessed, strict=True):
+            if item.pk in still_waiting:
+                route(item, entries, lottery)
+        outdated = Entry.objects.filter(item__in=still_waiting)
+        outdated.exclude(prediction__extractor=assessor.extractor).delete()
+    return len(still_waiting)

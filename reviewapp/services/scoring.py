@@ -1,0 +1,133 @@
+"""Scoring queued items: claim, read with no transaction open, then store under the claim."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import astuple
+from importlib import import_module
+from typing import cast
+
+import numpy as np
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Reading, Review, State
+from reviewapp.schema.engine import Content, Engine, RawScores
+from reviewapp.schema.fields import Kind
+from reviewapp.schema.limits import UnreadableFile
+from reviewapp.services import audits, claims, files, jobs, reviews, routing, versions
+from reviewapp.services.assessing import Assessor
+from reviewapp.services.errors import Refused
+
+log = logging.getLogger(__name__)
+
+TURN_SECONDS = 5  # then the worker's other queue gets a turn
+FAULT = "The worker met an error while reading this file; its log has the details."
+
+
+def load_engine() -> Engine:
+    return cast(Engine, import_module(settings.ENGINE))
+
+
+def score_waiting(engine: Engine, kind: Kind) -> None:
+    jobs.received(kind)
+    deadline = time.monotonic() + TURN_SECONDS
+    while time.monotonic() < deadline and (claim := claims.take(kind)):
+        if claims.next_in_line(kind):
+            jobs.prompt(kind)  # for another worker now, or for this one after its turn
+        score_claim(engine, claim)
+
+
+def score_claim(engine: Engine, claim: claims.Claim) -> None:
+    with jobs.repeating(claim.renew, settings.SCORING_LEASE.total_seconds() / 4):
+        try:
+            _score(engine, claim)
+        except (Refused, UnreadableFile) as problem:
+            claims.release(claim.items, str(problem))
+        except Exception:
+            log.exception("Scoring items %s failed", claim.ids)
+            claims.release(claim.items, FAULT)
+
+
+def _score(engine: Engine, claim: claims.Claim) -> None:
+    items = list(claim.items.select_related("project"))
+    if not items:
+        return
+    project = items[0].project
+    specs = [field.spec for field in project.fields.all()]
+    extractors = versions.running(project)
+    contents = engine.read(Kind(project.kind), [_original(engine, item) for item in items], True)
+    scored = {}
+    for item, content in zip(items, contents, strict=True):
+        if isinstance(content, UnreadableFile):
+            claim.items.filter(pk=item.pk).update(state=State.FAILED, error=str(content))
+            continue
+        for page, preview in enumerate(content.previews):
+            files.write(files.preview_name(item, page), preview.data)
+        raw = {
+            each: engine.predict(content, specs, files.weights(each.weights)) for each in extractors
+        }
+        scored[item.pk] = (content, raw)
+    store(claim, project.pk, scored)
+
+
+def _original(engine: Engine, item: Item) -> bytes:
+    name = files.original_name(item)
+    if item.part and item.parent and not default_storage.exists(name):
+        whole = files.read(files.original_name(item.parent))
+        files.write(name, engine.cut(whole, item.part["pages"], item.part["box"]))
+    return files.read(name)
+
+
+@transaction.atomic
+def store(
+    claim: claims.Claim,
+    project_id: int,
+    scored: dict[int, tuple[Content, dict[Extractor, RawScores]]],
+) -> None:
+    """Write the results of those items that the claim still holds."""
+    project = Project.objects.get(pk=project_id)
+    live, *shadows = map(Assessor, versions.running(project))
+    lottery = audits.Lottery(live)
+    for item in claim.items.filter(pk__in=scored).select_for_update():
+        content, raw = scored[item.pk]
+        if live.extractor not in raw:  # the model was replaced meanwhile, which is no fault
+            claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
+            continue
+        item.project, item.pages = project, len(content.text.page_sizes)
+        item.reading = _save_reading(item, content)
+        for shadow in shadows:
+            if shadow.extractor in raw:
+                save_predictions(shadow, item, raw[shadow.extractor])
+        entries = save_predictions(live, item, raw[live.extractor])
+        known, item.known_answers = item.known_answers, None
+        routing.route(item, entries, lottery)
+        if known is not None:
+            reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
+    Project.objects.filter(pk=project_id, refit_due=False).update(refit_due=True)
+
+
+def _save_reading(item: Item, content: Content) -> Reading:
+    embedding = content.embedding
+    return Reading.objects.create(
+        item=item,
+        previews=[
+            {"content_type": page.content_type, "width": page.width, "height": page.height}
+            for page in content.previews
+        ],
+        words=[astuple(word) for word in content.text.words],
+        page_sizes=content.text.page_sizes,
+        embedding=None if embedding is None else embedding.astype(np.float32).tobytes(),
+    )
+
+
+def save_predictions(assessor: Assessor, item: Item, raw: RawScores) -> Sequence[Entry]:
+    """Store an extractor's predictions with their first assessment; the entries stay unsaved."""
+    predictions = assessor.predictions(item, raw)
+    entries = assessor.assess(item, predictions, item.reading.content.text.words)
+    for prediction, entry in zip(predictions, entries, strict=True):
+        for name in routing.ASSESSED:
+            setattr(prediction, name, getattr(entry, name))
+    Prediction.objects.bulk_create(predictions)
+    return entries

@@ -1,0 +1,43 @@
+"""The chores that `sweep` repeats. Each is safe to run twice, or on several machines at once."""
+
+from collections.abc import Callable
+
+from reviewapp.models import Project
+from reviewapp.schema.fields import Kind
+from reviewapp.services import claims, jobs, learning, retraining, routing
+
+
+def recover_scoring() -> None:
+    """Requeue what a dead worker held, and resend prompts that were lost."""
+    claims.release_expired()
+    for kind in Kind:
+        if jobs.has_worker(kind) and claims.next_in_line(kind):
+            jobs.prompt(kind)
+
+
+def refit() -> None:
+    for project in Project.objects.filter(refit_due=True):
+        try:
+            learning.refit(project.pk)
+        except Exception:
+            Project.objects.filter(pk=project.pk).update(refit_due=True)
+            raise
+
+
+def reroute() -> None:
+    for project in Project.objects.all():
+        routing.reroute(project)
+
+
+def prompt_training() -> None:
+    if jobs.has_worker(jobs.TRAINING) and any(map(retraining.has_work, Project.objects.all())):
+        jobs.prompt(jobs.TRAINING)
+
+
+# Each chore has a thread of its own, and this many seconds of rest between its runs.
+CHORES: dict[Callable[[], object], float] = {
+    recover_scoring: 1,
+    refit: 3,
+    reroute: 1,
+    prompt_training: 15,
+}

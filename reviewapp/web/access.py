@@ -1,0 +1,45 @@
+"""Decorators that enforce roles and membership, and hand a view its project or item."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django_htmx.middleware import HtmxDetails
+
+from reviewapp.models import Role, User
+from reviewapp.services import access
+
+View = Callable[..., HttpResponseBase]
+
+
+class Request(HttpRequest):
+    """A request as views see it, after the middleware."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def allow(roles: Sequence[Role]) -> Callable[[View], View]:
+    """Admit these roles. A `slug` in the URL arrives as `project`, and an `item_id` as `item`."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: Request, **found: Any) -> HttpResponseBase:
+            user = request.user
+            if user.role not in roles:
+                raise PermissionDenied
+            if "slug" in found:
+                found["project"] = get_object_or_404(
+                    access.projects_of(user), slug=found.pop("slug")
+                )
+            if "item_id" in found:
+                found["item"] = get_object_or_404(access.items_of(user), pk=found.pop("item_id"))
+            return view(request, **found)
+
+        guarded.roles = roles  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate

@@ -1,0 +1,40 @@
+"""Stored files, for those who may review their item."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404
+from django.urls import path
+from django.views.decorators.cache import cache_control
+
+from reviewapp.models import Item, Reading
+from reviewapp.services import files
+from reviewapp.services.access import REVIEWERS
+from reviewapp.web.access import Request, allow
+
+
+@allow(REVIEWERS)
+@cache_control(private=True, max_age=3600)
+def page(request: Request, item: Item, number: int) -> FileResponse:
+    previews = Reading.objects.filter(item=item).values_list("previews", flat=True).first() or []
+    if number >= len(previews):
+        raise Http404
+    file = default_storage.open(files.preview_name(item, number))
+    return FileResponse(file, content_type=previews[number]["content_type"])
+
+
+@allow(REVIEWERS)
+def original(request: Request, item: Item) -> FileResponse:
+    if not default_storage.exists(name := files.original_name(item)):
+        raise Http404
+    # Always a download: an uploaded page must never run as one of ours.
+    return FileResponse(
+        default_storage.open(name),
+        as_attachment=True,
+        filename=item.name,
+        content_type="application/octet-stream",
+    )
+
+
+urlpatterns = [
+    path("items/<int:item_id>/pages/<int:number>", page, name="page"),
+    path("items/<int:item_id>/file", original, name="original"),
+]

@@ -1,0 +1,26 @@
+"""The Celery tasks. Each only prompts a service to look at the database for work."""
+
+import django
+
+from reviewapp.project.celery import app
+
+django.setup()
+
+from reviewapp.schema.fields import Kind  # noqa: E402
+from reviewapp.services import jobs, retraining, scoring  # noqa: E402
+from worker import engine  # noqa: E402
+
+
+@app.task(name=Kind.DOCUMENTS.value)
+def score_documents() -> None:
+    scoring.score_waiting(engine, Kind.DOCUMENTS)
+
+
+@app.task(name=Kind.IMAGES.value)
+def score_images() -> None:
+    scoring.score_waiting(engine, Kind.IMAGES)
+
+
+@app.task(name=jobs.TRAINING, time_limit=60 * 60)
+def train() -> None:
+    retraining.train_waiting(engine)
