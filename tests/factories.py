@@ -11,6 +11,7 @@ from reviewapp.schema.engine import Content
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.readings import DocumentText, FieldReading, Preview, Word
 from reviewapp.services import claims, files, intake, reviews, scoring, versions
+from worker import engine
 
 PASSWORD = "a long test password"
 serial = itertools.count(1)
@@ -55,6 +56,12 @@ def make_image(project, scores=None, intake_options=None):
     return _store(project, content, raw, intake_options)
 
 
+def make_embedded(project, embedding):
+    """An image that the project's real heads score."""
+    content = Content(DocumentText([], [(400, 500)]), embedding, [_preview([])])
+    return _store(project, content, None, None)
+
+
 def answer(item, user, *, blind=False, seconds=5, **changes):
     """Confirm every waiting value, apart from `changes`."""
     waiting = {entry.field.name: entry.value for entry in item.entries.filter(waiting=True)}
@@ -84,7 +91,10 @@ def _store(project, content, raw, intake_options):
     item, _ = intake.add_file(project, **options | (intake_options or {}))
     files.write(files.preview_name(item, 0), content.previews[0].data)
     claim = claims.take(Kind(project.kind))
-    scoring.store(
-        claim, project.pk, {item.pk: (content, dict.fromkeys(versions.running(project), raw))}
-    )
+    specs = [field.spec for field in project.fields.all()]
+    by_extractor = {
+        each: raw or engine.predict(content, specs, files.weights(each.weights))
+        for each in versions.running(project)
+    }
+    scoring.store(claim, project.pk, {item.pk: (content, by_extractor)})
     return Item.objects.get(pk=item.pk)

@@ -32,6 +32,10 @@ class Extractor(models.Model):
             ),
         ]
 
+    @property
+    def tallies(self) -> list[tuple[str, dict[str, int]]]:
+        return list(self.comparison.items())
+
 
 class Calibration(models.Model):
     """A numbered version of all that turns an extractor's raw scores into routes."""

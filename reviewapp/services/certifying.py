@@ -10,7 +10,16 @@ from django.utils import timezone
 from reviewapp.confidence import drift
 from reviewapp.confidence.gate import Audits, Certificate, certify
 from reviewapp.confidence.probability import Model
-from reviewapp.models import Extractor, Field, Item, Outcome, Prediction, Project, State
+from reviewapp.models import (
+    Calibration,
+    Extractor,
+    Field,
+    Item,
+    Outcome,
+    Prediction,
+    Project,
+    State,
+)
 
 COLUMNS = (
     "probability",
@@ -39,6 +48,12 @@ def count_new_answers(extractor: Extractor) -> None:
         field__in=project.fields.all(), extractor=extractor, counted_at=None, drawn_at__isnull=False
     )
     uncounted.filter(due).update(counted_at=now)
+
+
+def evidence_from(calibration: Calibration, field: Field) -> datetime | None:
+    """When the field's inputs last changed. Answers about earlier ones no longer count."""
+    found = calibration.drifts.get(field.name)
+    return datetime.fromisoformat(found["since"]) if found else None
 
 
 def certify_field(field: Field, extractor: Extractor, since: datetime | None) -> Certificate:

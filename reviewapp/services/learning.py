@@ -1,7 +1,6 @@
 """Refitting from answers, into numbered versions. It needs no model and holds no lock meanwhile."""
 
 from dataclasses import asdict
-from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -47,22 +46,18 @@ def _refit(extractor: Extractor, force: bool) -> bool:
     for field in fields:
         before = versions.certificate(old, field)
         automated = before.present.threshold or before.absent.threshold
-        if automated and (
-            drift := certifying.find_drift(field, extractor, model, _since(new, field))
-        ):
+        since = certifying.evidence_from(new, field)
+        if automated and (drift := certifying.find_drift(field, extractor, model, since)):
             new.drifts[field.name] = drift
-        certificate = certifying.certify_field(field, extractor, _since(new, field))
+        certificate = certifying.certify_field(
+            field, extractor, certifying.evidence_from(new, field)
+        )
         new.certificates[field.name] = certificate.to_json()
 
     compared = ("probability", "k_fits", "certificates", "drifts")
     if not force and all(getattr(new, name) == getattr(old, name) for name in compared):
         return True
     return _save(new, old)
-
-
-def _since(calibration: Calibration, field: Field) -> datetime | None:
-    drift = calibration.drifts.get(field.name)
-    return datetime.fromisoformat(drift["since"]) if drift else None
 
 
 def _fit_probability(extractor: Extractor, fields: list[Field]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from reviewapp.models import Field, PolicyChange, Project, User
+from reviewapp.models import Extractor, Field, PolicyChange, Project, User
 from reviewapp.services import extractors, learning, projects
 from reviewapp.services.errors import Refused
 
@@ -47,14 +47,14 @@ def change(row: Project | Field, user: User | None, values: Mapping[str, Any]) -
     learning.refit(project_id, force=True)
 
 
-def use_model(project: Project, user: User, number: int) -> None:
-    extractors.make_live(project.extractors.get(number=number), user)
-    learning.refit(project.pk, force=True)
+def use_model(extractor: Extractor, user: User) -> None:
+    extractors.make_live(extractor, user)
+    learning.refit(extractor.project_id, force=True)
 
 
 def roll_back(logged: PolicyChange, user: User) -> None:
     """Restore what a change replaced, as a new change."""
     if "model" in logged.before:
-        use_model(logged.project, user, logged.before["model"])
+        use_model(logged.project.extractors.get(number=logged.before["model"]), user)
     else:
         change(logged.field or logged.project, user, logged.before)

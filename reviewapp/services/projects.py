@@ -48,6 +48,11 @@ def add_field(project: Project, spec: FieldSpec) -> Field:
     return field
 
 
+def define(field: Field, definition: str) -> None:
+    field.definition = clean_text(definition)
+    save_valid(field, only=["definition"])
+
+
 def save_valid(row: Project | Field, only: Sequence[str] | None = None) -> None:
     try:
         row.full_clean()

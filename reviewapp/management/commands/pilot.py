@@ -90,9 +90,7 @@ def summary(
 ) -> list[str]:
     by_field, items = pilot.tally(specs, rows, results)
     total = sum(by_field.values(), Counter[str]())
-    lines = [
-        f"{'':<20}{'labelled':>9}{'read right':>16}{'accepted unseen':>18}{'of them wrong':>16}"
-    ]
+    lines = [f"{'labelled':>29}{'read right':>16}{'accepted unseen':>18}{'of them wrong':>16}"]
     for name, counts in [*by_field.items(), ("all values", total)]:
         lines.append(
             f"{name:<20}{counts['labelled']:>9}{share(counts['right'], counts['labelled']):>16}"

@@ -1,0 +1,85 @@
+"""What a project has learned from its answers: counts, k, versions and trained models."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from reviewapp.confidence.evidence import word_key
+from reviewapp.confidence.words import data_confidence
+from reviewapp.models import Project
+from reviewapp.schema.values import clean_text
+from reviewapp.services import counts, jobs, policy, retraining, versions
+from reviewapp.services.access import ADMINS
+from reviewapp.services.errors import Refused
+from reviewapp.web.access import Request, allow
+
+WORDS_LISTED, VALUES_LISTED, VERSIONS_LISTED = 15, 5, 8
+
+
+@allow(ADMINS)
+def learning(request: Request, project: Project) -> HttpResponse:
+    calibration = versions.calibration_of(versions.live(project))
+    words = counts.commonest(project, counts.WORDS)
+    freq_max = top.count if (top := words.first()) else 0
+    sought = clean_text(request.GET.get("word", ""))
+    listed = words.filter(key__startswith=word_key(sought))[:WORDS_LISTED]
+    fields = [
+        {
+            "field": field,
+            "values": counts.commonest(project, counts.values_topic(field.name))[:VALUES_LISTED],
+            "k": versions.k_of(calibration, field),
+            "fit": calibration.k_fits.get(field.name),
+        }
+        for field in project.fields.all()
+    ]
+    in_training = project.training_until and project.training_until > timezone.now()
+    context = {
+        "project": project,
+        "sought": sought,
+        "words": [(word, data_confidence(word.count, freq_max)) for word in listed],
+        "distinct_words": words.count(),
+        "fields": fields,
+        "versions": [
+            (version, versions.automation(version))
+            for version in project.calibrations.select_related("extractor").order_by("-number")[
+                :VERSIONS_LISTED
+            ]
+        ],
+        "extractors": project.extractors.order_by("-number"),
+        "answered": retraining.answered_items(project).count(),
+        "next_training_at": retraining.next_training_at(project),
+        "in_training": in_training or project.retrain_requested,
+        "has_trainer": jobs.has_worker(jobs.TRAINING),
+    }
+    return render(request, "learning/page.html", context)
+
+
+@allow(ADMINS)
+@require_POST
+def retrain(request: Request, project: Project) -> HttpResponse:
+    try:
+        retraining.request(project)
+    except Refused as problem:
+        messages.error(request, str(problem))
+    return redirect("learning", project.slug)
+
+
+@allow(ADMINS)
+@require_POST
+def use_model(request: Request, project: Project, number: int) -> HttpResponse:
+    try:
+        policy.use_model(get_object_or_404(project.extractors, number=number), request.user)
+        messages.success(request, f"Model {number} is live. It routes by its own evidence.")
+    except Refused as problem:
+        messages.error(request, str(problem))
+    return redirect("learning", project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/learning", learning, name="learning"),
+    path("projects/<slug:slug>/learning/retrain", retrain, name="retrain"),
+    path("projects/<slug:slug>/learning/models/<int:number>", use_model, name="use-model"),
+]

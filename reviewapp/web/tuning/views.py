@@ -1,0 +1,112 @@
+"""The tuning page, for a whole project or for one of its fields."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from reviewapp.models import Field, PolicyChange, Project
+from reviewapp.services import audits, policy, tuning, versions
+from reviewapp.services.access import ADMINS
+from reviewapp.services.assessing import Assessor
+from reviewapp.services.errors import Refused
+from reviewapp.web.access import Request, allow
+from reviewapp.web.tuning import charts, standing
+from reviewapp.web.tuning.forms import FieldPolicyForm, PercentField, ProjectPolicyForm
+
+CHANGES_LISTED = 50
+ADVANCED = ("alpha", "rho", "gamma", "pinned_k")
+
+
+@allow(ADMINS)
+def tune(request: Request, project: Project, field_id: int | None = None) -> HttpResponse:
+    """Shows the page; from htmx, previews the form's settings; on POST, saves them."""
+    field = get_object_or_404(project.fields, pk=field_id) if field_id else None
+    fields = [field] if field else list(project.fields.all())
+    data = request.GET if request.htmx else request.POST or None
+    form = (
+        FieldPolicyForm(data, instance=field)
+        if field
+        else ProjectPolicyForm(data, instance=project)
+    )
+    is_valid = form.is_valid()  # which also puts the form's values on the instance
+    if request.method == "POST" and is_valid:
+        policy.change(form.instance, request.user, form.cleaned_data)
+        messages.success(request, "Saved. Waiting items are being routed again.")
+        return redirect(request.path)
+    if not is_valid:
+        form.instance.refresh_from_db()
+
+    answers = tuning.Answers(project, fields)
+    target = field.target if field else project.target_error
+    context: dict[str, Any] = {"project": project, "field": field, "form": form}
+    context |= {"forecast": answers.forecast(), "answers": answers.count, "target": target}
+    if field:
+        context["from_answers"] = suggested = answers.suggest(field.manual_score, target)
+        context["suggested"] = f"{1 - target if suggested is None else suggested:.6g}"
+    if request.htmx:
+        return render(request, "tuning/forecast.html", context)
+    if answers.count:
+        bins, context["calibration_error"] = answers.reliability()
+        context["curve"] = charts.automation(answers.curve(), target)
+        context["reliability"] = charts.reliability(bins)
+        context["comparison"] = answers.comparison(target)
+    return render(request, "tuning/page.html", context | _standing(project, field, fields, form))
+
+
+def _standing(project: Project, field: Field | None, fields: list[Field], form: Any) -> dict:
+    assessor = Assessor(versions.live(project))
+    calibration = assessor.calibration
+    changes = project.policy_changes.select_related("user", "field").order_by("-id")
+    changes = changes.filter(field=field) if field else changes
+    return {
+        "standings": [(each, standing.standing(each, calibration)) for each in fields],
+        "alerts": standing.alerts(project, calibration),
+        "stuck_audit": standing.stuck_audit(project),
+        "audit_chance": audits.Lottery(assessor).chance,
+        "k_fit": calibration.k_fits.get(field.name) if field else None,
+        "changes": [(change, _described(change)) for change in changes[:CHANGES_LISTED]],
+        "basic": [name for name in form.fields if name not in ADVANCED],
+        "advanced": [name for name in form.fields if name in ADVANCED],
+    }
+
+
+def _described(change: PolicyChange) -> list[tuple[str, str, str]]:
+    """Each setting that changed: its label, and its values before and after."""
+    inputs = (FieldPolicyForm if change.field else ProjectPolicyForm).base_fields
+
+    def shown(name: str, value: Any) -> str:
+        if isinstance(value, bool) or value in (None, ""):
+            return {True: "yes", False: "no"}.get(value, "not set")
+        is_percent = isinstance(inputs.get(name), PercentField)
+        return str(inputs[name].prepare_value(value) if is_percent else value)
+
+    return [
+        (
+            str(inputs[name].label) if name in inputs else "Live model",
+            shown(name, change.before[name]),
+            shown(name, after),
+        )
+        for name, after in change.after.items()
+    ]
+
+
+@allow(ADMINS)
+@require_POST
+def roll_back(request: Request, project: Project, change_id: int) -> HttpResponse:
+    try:
+        policy.roll_back(get_object_or_404(project.policy_changes, pk=change_id), request.user)
+        messages.success(request, "Rolled back. Waiting items are being routed again.")
+    except Refused as problem:
+        messages.error(request, str(problem))
+    return redirect("tuning", project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/tuning", tune, name="tuning"),
+    path("projects/<slug:slug>/tuning/<int:field_id>", tune, name="tuning"),
+    path("projects/<slug:slug>/tuning/changes/<int:change_id>", roll_back, name="roll-back"),
+]

@@ -1,0 +1,102 @@
+import re
+
+import pytest
+
+from reviewapp.models import Field, Project
+from reviewapp.services import learning, routing, versions
+from tests.factories import answer, make_document, make_image
+
+HTMX = {"HX-Request": "true"}
+
+
+@pytest.fixture
+def client(client, admin):
+    client.force_login(admin)
+    return client
+
+
+@pytest.fixture
+def total(receipts, admin):
+    """A field with 20 sure and right answers, and 10 unsure and wrong ones."""
+    for number in range(30):
+        item = make_document(receipts, total="9.00", sure=0.999 if number < 20 else 0.6)
+        answer(item, admin, total="9.00" if number < 20 else "1.00", seconds=14)
+    learning.refit(receipts.pk)
+    return receipts.fields.get(name="total")
+
+
+def test_the_page_says_where_a_field_stands(client, total):
+    page = client.get("/projects/receipts/tuning").text
+    assert "Still checking every total: " in page
+    side = versions.certificate(
+        versions.calibration_of(versions.live(total.project)), total
+    ).present
+    right = side.would_accept - side.would_be_wrong
+    assert re.search(
+        f"would have accepted {side.would_accept}, and (all )?{right} were right", page
+    )
+    assert "Word confidence (WC)" in page
+
+
+def test_a_preview_saves_nothing(client, total):
+    def preview(threshold):
+        settings = {"manual_score": "model", "manual_threshold": threshold}
+        path = f"/projects/receipts/tuning/{total.pk}"
+        return client.get(path, settings, headers=HTMX).context["forecast"]
+
+    strict, lax = preview(0.9), preview(0.5)
+    assert (strict.accepted, strict.errors[0]) == (667, 0)
+    assert strict.review_hours == pytest.approx(333 * 2 / 3600)
+    assert (lax.accepted, round(lax.errors[0])) == (1000, 333)
+    assert Field.objects.get(pk=total.pk).manual_threshold is None
+
+
+def test_a_threshold_by_hand_is_logged_labelled_and_rolled_back(client, total, receipts):
+    waiting = [make_document(receipts, total="9.00") for _ in range(15)]
+    settings = {"manual_score": "model", "manual_threshold": "0.9"}
+    page = client.post(f"/projects/receipts/tuning/{total.pk}", settings, follow=True).text
+    assert "Uncertified" in page
+    assert "Threshold by hand, not set → <strong>0.9</strong>" in page
+    routing.reroute(receipts, seconds=60)
+    assert any(item.entries.get(field=total).route == "auto" for item in waiting)
+    client.post(f"/projects/receipts/tuning/changes/{receipts.policy_changes.get().pk}")
+    assert Field.objects.get(pk=total.pk).manual_threshold is None
+
+
+def test_targets_are_typed_as_percentages_and_checked(client, elog):
+    settings = {
+        "target_error": "1.5",
+        "miss_target": "10",
+        "audit_floor": "5",
+        "audits_per_day": "9",
+    }
+    assert (
+        client.post("/projects/elog/tuning", settings | {"target_error": "0"})
+        .context["form"]
+        .errors
+    )
+    client.post("/projects/elog/tuning", settings)
+    assert Project.objects.get().target_error == 0.015
+    assert set(elog.policy_changes.get().after) == {"target_error", "audits_per_day"}
+
+
+def test_a_pinned_k_sets_the_level(client, elog):
+    plot = elog.fields.get(name="Plot")
+    client.post(
+        f"/projects/elog/tuning/{plot.pk}", {"manual_score": "probability", "pinned_k": 1e-9}
+    )
+    entry = make_image(elog, {"Plot": 0.75}).entries.get(field=plot)
+    assert entry.scores["ensemble"] == pytest.approx(0.5)
+
+
+def test_an_admin_defines_a_project_and_adds_a_field(client):
+    rows = {"form-TOTAL_FORMS": 2, "form-INITIAL_FORMS": 0, "form-1-type": "text"}
+    rows |= {"form-0-name": "wages", "form-0-type": "amount"}
+    client.post("/new-project", rows | {"name": "Tax forms", "kind": "documents"})
+    client.post("/projects/tax-forms/fields", {"name": "employer", "type": "text"})
+    refused = client.post("/projects/tax-forms/fields", {"name": "Wages", "type": "text"})
+    assert "already has a field named" in refused.text
+    assert list(Field.objects.values_list("name", "type")) == [
+        ("wages", "amount"),
+        ("employer", "text"),
+    ]
