@@ -62,7 +62,7 @@ class Migration(migrations.Migration):
                 ('source', models.CharField(blank=True, max_length=1000)),
                 ('source_url', models.URLField(blank=True, max_length=2000)),
                 ('part', models.JSONField(null=True)),
-                ('state', models.CharField(choices=[('queued', 'Queued'), ('scoring', 'Scoring'), ('review', 'Review'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
+                ('state', models.CharField(choices=[('queued', 'Queued'), ('scoring', 'Scoring'), ('review', 'Review'), ('done', 'Done'), ('failed', 'Failed'), ('deleted', 'Deleted')], default='queued', max_length=10)),
                 ('closure', models.CharField(blank=True, choices=[('unreadable', 'Rejected as unreadable'), ('wrong_kind', 'Rejected as the wrong kind'), ('duplicate', 'Rejected as a duplicate'), ('split', 'Split into parts'), ('moved', 'Moved to another project')], max_length=12)),
                 ('error', models.TextField(blank=True)),
                 ('pages', models.PositiveSmallIntegerField(default=0)),
@@ -88,6 +88,8 @@ class Migration(migrations.Migration):
                 ('due_on', models.DateField(null=True)),
                 ('number_key', models.CharField(blank=True, max_length=32)),
                 ('charge_key', models.CharField(blank=True, max_length=32)),
+                ('tallied_state', models.CharField(blank=True, max_length=10)),
+                ('tallied_revision', models.PositiveIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -125,6 +127,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Ledger',
+            fields=[
+                ('item', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='ledger', serialize=False, to='reviewapp.item')),
+                ('zone', models.CharField(db_index=True, max_length=64)),
+                ('lines', models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Reading',
             fields=[
                 ('item', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='reading', serialize=False, to='reviewapp.item')),
@@ -149,6 +159,18 @@ class Migration(migrations.Migration):
             model_name='item',
             name='twin',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='reviewapp.item'),
+        ),
+        migrations.CreateModel(
+            name='OtherSource',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(blank=True, max_length=1000)),
+                ('source_url', models.URLField(blank=True, max_length=2000)),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='other_sources', to='reviewapp.item')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
         ),
         migrations.CreateModel(
             name='Prediction',
@@ -230,6 +252,7 @@ class Migration(migrations.Migration):
                 ('alpha', models.FloatField(default=0.95, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
                 ('rho', models.FloatField(default=0.85, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
                 ('gamma', models.FloatField(default=0.2, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('retention_days', models.PositiveIntegerField(blank=True, null=True)),
                 ('refit_due', models.BooleanField(default=False)),
                 ('retrain_requested', models.BooleanField(default=False)),
                 ('training_until', models.DateTimeField(blank=True, null=True)),
@@ -272,6 +295,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(choices=[('done', 'Done'), ('corrected', 'Corrected'), ('reopened', 'Reopened'), ('deleted', 'Deleted')], max_length=10)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('position', models.BigIntegerField(null=True)),
                 ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='reviewapp.item')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='reviewapp.project')),
             ],
@@ -288,6 +312,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Costs',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('period', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('currency', models.CharField(max_length=3)),
+                ('hourly_rate', models.DecimalField(decimal_places=2, max_digits=12, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000000.0)])),
+                ('error_cost', models.DecimalField(decimal_places=2, max_digits=12, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000000.0)])),
+                ('seconds_per_item', models.FloatField(validators=[django.core.validators.MinValueValidator(0.1), django.core.validators.MaxValueValidator(36000)])),
+                ('keyed', models.JSONField()),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='costs', to='reviewapp.project')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='Calibration',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -300,6 +342,20 @@ class Migration(migrations.Migration):
                 ('drifts', models.JSONField(default=dict)),
                 ('extractor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calibrations', to='reviewapp.extractor')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calibrations', to='reviewapp.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Batch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('position', models.BigIntegerField()),
+                ('field_names', models.JSONField()),
+                ('item_count', models.PositiveIntegerField()),
+                ('correction_count', models.PositiveIntegerField()),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='reviewapp.project')),
             ],
         ),
         migrations.CreateModel(
@@ -330,6 +386,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='TakenFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('stamp', models.CharField(max_length=32)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='reviewapp.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Tally',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('topic', models.CharField(max_length=20)),
+                ('key', models.TextField()),
+                ('day', models.DateField()),
+                ('period', models.PositiveIntegerField()),
+                ('count', models.BigIntegerField()),
+                ('total', models.BigIntegerField()),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='tallies', to='reviewapp.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Token',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -339,6 +416,56 @@ class Migration(migrations.Migration):
                 ('revoked_at', models.DateTimeField(null=True)),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tokens', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='WatchedFolder',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('path', models.CharField(max_length=1000)),
+                ('looked_at', models.DateTimeField(null=True)),
+                ('problems', models.JSONField(default=list)),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='watched_folder', to='reviewapp.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Webhook',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('url', models.CharField(max_length=2000)),
+                ('secret', models.CharField(max_length=64)),
+                ('position', models.BigIntegerField()),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='webhooks', to='reviewapp.project')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Delivery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('type', models.CharField(max_length=20)),
+                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('delivered', 'Delivered'), ('failed', 'Failed')], default='waiting', max_length=10)),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('attempted_at', models.DateTimeField(null=True)),
+                ('answer', models.CharField(blank=True, max_length=300)),
+                ('event', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='reviewapp.event')),
+                ('webhook', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='reviewapp.webhook')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='BatchRow',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_correction', models.BooleanField()),
+                ('record', models.JSONField(null=True)),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rows', to='reviewapp.batch')),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batch_rows', to='reviewapp.item')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(models.F('item'), condition=models.Q(('is_correction', False)), name='paid_once')],
+            },
         ),
         migrations.AddConstraint(
             model_name='prediction',
@@ -384,6 +511,10 @@ class Migration(migrations.Migration):
             model_name='item',
             index=models.Index(models.F('charge_key'), name='by_charge'),
         ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('id'), condition=models.Q(('tallied_revision', models.F('revision')), ('tallied_state', models.F('state')), _negated=True), name='untallied'),
+        ),
         migrations.AddConstraint(
             model_name='item',
             constraint=models.UniqueConstraint(models.F('sha256'), models.F('project'), condition=models.Q(('sha256__gt', '')), name='same_bytes_once'),
@@ -399,6 +530,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='extractor',
             constraint=models.UniqueConstraint(models.F('project'), models.F('status'), condition=models.Q(('status__in', ['live', 'shadow'])), name='one_live_and_one_shadow'),
+        ),
+        migrations.AddIndex(
+            model_name='event',
+            index=models.Index(models.F('project'), models.F('position'), name='by_position'),
         ),
         migrations.AddIndex(
             model_name='count',
@@ -417,7 +552,27 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(models.F('project'), models.F('number'), name='one_version_per_number'),
         ),
         migrations.AddConstraint(
+            model_name='batch',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('number'), name='one_batch_per_number'),
+        ),
+        migrations.AddConstraint(
             model_name='review',
             constraint=models.UniqueConstraint(models.F('item'), models.F('key'), name='submitted_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='takenfile',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('stamp'), name='taken_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='tally',
+            constraint=models.UniqueConstraint(models.F('project'), models.F('topic'), models.F('key'), models.F('day'), models.F('period'), name='one_tally'),
+        ),
+        migrations.AddIndex(
+            model_name='delivery',
+            index=models.Index(models.F('webhook'), models.F('status'), models.F('due_at'), name='due_deliveries'),
+        ),
+        migrations.AddConstraint(
+            model_name='delivery',
+            constraint=models.UniqueConstraint(models.F('webhook'), models.F('event'), name='one_delivery_per_event'),
         ),
     ]

@@ -1,23 +1,39 @@
 from reviewapp.models.accounts import Role, Token, User
+from reviewapp.models.exchange import (
+    Batch,
+    BatchRow,
+    Delivery,
+    OtherSource,
+    TakenFile,
+    WatchedFolder,
+    Webhook,
+)
 from reviewapp.models.items import Closure, Event, Item, Reading, State
 from reviewapp.models.jobs import Heartbeat, Prompt
 from reviewapp.models.learning import Calibration, Count, Extractor
 from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
+from reviewapp.models.reports import Costs, Ledger, Tally
 from reviewapp.models.reviews import Decision, Outcome, Review
 
 __all__ = [
     "Assessment",
+    "Batch",
+    "BatchRow",
     "Calibration",
     "Closure",
+    "Costs",
     "Count",
     "Decision",
+    "Delivery",
     "Entry",
     "Event",
     "Extractor",
     "Field",
     "Heartbeat",
     "Item",
+    "Ledger",
+    "OtherSource",
     "Outcome",
     "PolicyChange",
     "Prediction",
@@ -28,6 +44,10 @@ __all__ = [
     "Role",
     "Route",
     "State",
+    "TakenFile",
+    "Tally",
     "Token",
     "User",
+    "WatchedFolder",
+    "Webhook",
 ]

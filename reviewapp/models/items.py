@@ -3,7 +3,7 @@ from functools import cached_property
 
 import numpy as np
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from reviewapp.models.accounts import User
@@ -18,6 +18,7 @@ class State(models.TextChoices):
     REVIEW = "review"
     DONE = "done"
     FAILED = "failed"
+    DELETED = "deleted"  # only a tombstone is left, for the report's totals
 
 
 class Closure(models.TextChoices):
@@ -28,6 +29,9 @@ class Closure(models.TextChoices):
     DUPLICATE = "duplicate", "Rejected as a duplicate"
     SPLIT = "split", "Split into parts"
     MOVED = "moved", "Moved to another project"
+
+
+UNTALLIED = ~Q(tallied_state=F("state"), tallied_revision=F("revision"))
 
 
 def draw_lot() -> float:
@@ -82,6 +86,10 @@ class Item(models.Model):
     charge_key = models.CharField(max_length=32, blank=True)
     twin = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
+    # Where the item stood when the report last counted it.
+    tallied_state = models.CharField(max_length=10, blank=True)
+    tallied_revision = models.PositiveIntegerField(default=0)
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -97,6 +105,7 @@ class Item(models.Model):
             models.Index("project", "received_at", name="by_arrival"),
             models.Index("number_key", name="by_number"),
             models.Index("charge_key", name="by_charge"),
+            models.Index("id", condition=UNTALLIED, name="untallied"),
         ]
 
     def __str__(self) -> str:
@@ -133,3 +142,7 @@ class Event(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="events")
     kind = models.CharField(max_length=10, choices=Kind)
     created_at = models.DateTimeField(default=timezone.now)
+    position = models.BigIntegerField(null=True)  # in the order of commits (services.changes)
+
+    class Meta:
+        indexes = [models.Index("project", "position", name="by_position")]

@@ -30,6 +30,8 @@ class Project(models.Model):
     rho = models.FloatField(default=0.85, validators=between(0, 1))
     gamma = models.FloatField(default=0.2, validators=between(0, 1))
 
+    retention_days = models.PositiveIntegerField(null=True, blank=True)  # None keeps items for ever
+
     # Set with each answer and each scored batch, and cleared when a refit begins.
     refit_due = models.BooleanField(default=False)
     retrain_requested = models.BooleanField(default=False)

@@ -1,6 +1,7 @@
 """Django's settings. Operators change them through REVIEWAPP_* variables (docs/operations.md)."""
 
 from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 
 import environ
@@ -28,6 +29,11 @@ ENGINE = env.str("ENGINE", "worker.engine")
 BROKER_URL = env.str("BROKER_URL", "")
 SCORING_LEASE = timedelta(seconds=env.float("SCORING_LEASE_SECONDS", 30))
 REVIEW_LEASE = timedelta(minutes=5)
+
+# Admins may watch only folders inside these, and send webhooks to no private network but these.
+WATCH_ROOTS = [Path(root) for root in env.list("WATCH_ROOTS", default=[DATA_DIR / "inbox"])]
+WEBHOOK_NETWORKS = [ip_network(each.strip()) for each in env.list("WEBHOOK_NETWORKS", default=[])]
+IS_DEMO = (DATA_DIR / "simulated").exists()
 
 SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",

@@ -6,5 +6,5 @@ from reviewapp.models import Project, State
 
 
 def count_states(project: Project) -> dict[str, int]:
-    counted = project.items.values_list("state").annotate(items=Count("*")).order_by()
-    return dict.fromkeys(State.values, 0) | dict(counted)
+    counted = dict(project.items.values_list("state").annotate(items=Count("*")).order_by())
+    return {state: counted.get(state, 0) for state in State.values if state != State.DELETED}

@@ -1,0 +1,97 @@
+"""How files reach a project from other systems, and how its results go back to them."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from reviewapp.models.accounts import User
+from reviewapp.models.items import Event, Item
+from reviewapp.models.projects import Project
+
+
+class OtherSource(models.Model):
+    """A further place from which an item's bytes arrived, such as a second logbook entry."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="other_sources")
+    source = models.CharField(max_length=1000, blank=True)
+    source_url = models.URLField(max_length=2000, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class WatchedFolder(models.Model):
+    project = models.OneToOneField(Project, models.CASCADE, related_name="watched_folder")
+    path = models.CharField(max_length=1000)
+    looked_at = models.DateTimeField(null=True)
+    problems = models.JSONField(default=list)  # sentences, from the last look
+
+
+class TakenFile(models.Model):
+    """A version of a watched file that has been taken, so that deleting its item is final."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    stamp = models.CharField(max_length=32)  # a hash of its path, size and time of change
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "stamp", name="taken_once")]
+
+
+class Batch(models.Model):
+    """A numbered export that never changes, except that deleting an item blanks its rows."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
+    number = models.PositiveIntegerField()
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    position = models.BigIntegerField()  # corrections up to this event have been listed
+    field_names = models.JSONField()
+    item_count = models.PositiveIntegerField()
+    correction_count = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "number", name="one_batch_per_number")]
+
+
+class BatchRow(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="batch_rows")
+    is_correction = models.BooleanField()
+    record = models.JSONField(null=True)  # an exporting.records.Record; None once deleted
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("item", condition=Q(is_correction=False), name="paid_once")
+        ]
+
+
+class Webhook(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="webhooks")
+    url = models.CharField(max_length=2000)
+    secret = models.CharField(max_length=64)
+    position = models.BigIntegerField()  # events up to this one have their deliveries
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Delivery(models.Model):
+    """One message for one webhook. Its body is made when it is sent, so no text is kept here."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    event = models.ForeignKey(Event, models.CASCADE, related_name="deliveries")
+    type = models.CharField(max_length=20)
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    due_at = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    attempted_at = models.DateTimeField(null=True)
+    answer = models.CharField(max_length=300, blank=True)  # what came of the last attempt
+
+    class Meta:
+        constraints = [models.UniqueConstraint("webhook", "event", name="one_delivery_per_event")]
+        indexes = [models.Index("webhook", "status", "due_at", name="due_deliveries")]
