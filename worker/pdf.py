@@ -12,7 +12,9 @@ from worker.file_checks import check_pages, check_pixels
 
 
 def is_pdf(data: bytes) -> bool:
-    return b"%PDF-" in data[:1024]
+    """PDF readers allow stray text before the header, but a picture's own bytes are not text."""
+    start = data.find(b"%PDF-", 0, 1024)
+    return start >= 0 and b"\0" not in data[:start]
 
 
 @contextmanager

@@ -54,7 +54,9 @@ def decode(file: Image.Image, frame: int) -> Image.Image:
         return page if page.mode == "RGB" else page.convert("RGB")
 
 
-def shrink(page: Image.Image, most_pixels: float, longest_side: int) -> Image.Image:
+def shrink(
+    page: Image.Image, most_pixels: float, longest_side: int = JPEG_LONGEST_SIDE
+) -> Image.Image:
     scale = min((most_pixels / (page.width * page.height)) ** 0.5, longest_side / max(page.size))
     if scale >= 1:
         return page
@@ -63,7 +65,7 @@ def shrink(page: Image.Image, most_pixels: float, longest_side: int) -> Image.Im
 
 
 def preview(page: Image.Image, most_pixels: float = PREVIEW_PIXELS) -> Preview:
-    page = shrink(page, most_pixels, JPEG_LONGEST_SIDE)
+    page = shrink(page, most_pixels)
     page.save(encoded := io.BytesIO(), "JPEG", quality=82, comment=b"")
     return Preview(encoded.getvalue(), "image/jpeg", page.width, page.height)
 

@@ -13,12 +13,11 @@ from worker.documents import ocr
 from worker.documents.layout import Run, bounds
 from worker.documents.ocr_detect import find_lines
 from worker.documents.ocr_recognise import legibility, recognise
-from worker.documents.pdf_text import image_boxes, quarter_turns, read_layer
+from worker.documents.pdf_text import image_box, quarter_turns, read_layer
 
 DRAWN_PIXELS = 2_800_000  # A4 at 170 dpi
 SCAN_PIXELS = (4_000_000, 36_000_000)  # A4 at 200 to 600 dpi
 FEW_WORDS = 15
-MOST_UNMAPPED = 0.05
 SMALLEST_PICTURE = 16  # pixels
 SPOT_CHECKS = 3
 
@@ -31,17 +30,23 @@ def read_pdf_page(page: pdfium.PdfPage) -> tuple[np.ndarray, list[Run]]:
         pixels = pdf.render(page, DRAWN_PIXELS)
         layer = read_layer(page, pixels.shape[1], pixels.shape[0])
         runs = [run for run in layer.runs if np.ptp(_area(pixels, bounds(run))) > 16]
-        if layer.unmapped < MOST_UNMAPPED and _is_prose(runs) and _matches_print(pixels, runs):
+        if not layer.has_holes and _is_prose(runs) and _matches_print(pixels, runs):
             return pixels, runs + _read_pictures(page, pixels, runs)
     return ocr.read_page(pdf.render(page, _scan_pixels(page)))
 
 
 def _is_scan(page: pdfium.PdfPage) -> bool:
-    """Whether most text is missing or invisible, as a scanner's own OCR is."""
-    hidden = [
-        pdfium.raw.FPDFTextObj_GetTextRenderMode(text) == pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        for text in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT])
-    ]
+    """Whether most text is missing or hidden.
+
+    Scanners hide their own OCR, either as invisible text or under the picture of the page.
+    """
+    hidden: list[bool] = []
+    for part in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT, pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        if part.type == pdfium.raw.FPDF_PAGEOBJ_TEXT:
+            mode = pdfium.raw.FPDFTextObj_GetTextRenderMode(part)
+            hidden.append(mode == pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+        elif _page_share(page, part) > 0.9:
+            hidden = [True] * len(hidden)
     return 2 * sum(hidden) >= len(hidden)
 
 
@@ -75,7 +80,8 @@ def _read_pictures(page: pdfium.PdfPage, pixels: np.ndarray, runs: list[Run]) ->
     """Text that only the page's pictures hold, such as a logo, a letterhead or a pasted scan."""
     height, width = pixels.shape[:2]
     rest = np.full_like(pixels, 255)
-    for box in image_boxes(page, width, height):
+    for image in pdf.images(page):
+        box = image_box(page, image, width, height)
         if min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_PICTURE:
             _area(rest, box)[:] = _area(pixels, box)
     for run in runs:
@@ -92,10 +98,15 @@ def _read_pictures(page: pdfium.PdfPage, pixels: np.ndarray, runs: list[Run]) ->
 def _scan_pixels(page: pdfium.PdfPage) -> float:
     """Enough pixels to keep the detail of the page's largest picture."""
     wanted = 0.0
-    for image, box in zip(pdf.images(page), image_boxes(page, 1, 1), strict=True):
-        if (share := (box[2] - box[0]) * (box[3] - box[1])) > 0.02:
+    for image in pdf.images(page):
+        if (share := _page_share(page, image)) > 0.02:
             wanted = max(wanted, math.prod(image.get_px_size()) / share)
     return float(np.clip(wanted, *SCAN_PIXELS))
+
+
+def _page_share(page: pdfium.PdfPage, image: pdfium.PdfImage) -> float:
+    left, top, right, bottom = image_box(page, image, 1, 1)
+    return (right - left) * (bottom - top)
 
 
 def _area(pixels: np.ndarray, box: Box) -> np.ndarray:

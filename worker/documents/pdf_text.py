@@ -14,12 +14,13 @@ from worker import pdf
 from worker.documents.layout import Piece, Run, bounds, clean
 
 WORD_GAP, RUN_GAP = 0.17, 0.9  # in line heights
+MOST_NAMELESS = 0.05
 
 
 @dataclass(frozen=True, slots=True)
 class TextLayer:
     runs: list[Run]
-    unmapped: float  # the share of characters whose font does not say what they are
+    has_holes: bool  # its fonts do not say what some letters or digits are
 
 
 def quarter_turns(page: pdfium.PdfPage) -> int:
@@ -40,12 +41,7 @@ def read_layer(page: pdfium.PdfPage, width: int, height: int) -> TextLayer:
     characters = [chr(min(pdfium.raw.FPDFText_GetUnicode(text, i), 0x10FFFF)) for i in range(count)]
     printed = [index for index in range(count) if not characters[index].isspace()]
     if not printed:
-        return TextLayer([], 0.0)
-    unmapped = sum(
-        unicodedata.category(characters[index]) in ("Cc", "Co", "Cn")
-        or characters[index] == "\ufffd"
-        for index in printed
-    )
+        return TextLayer([], False)
     boxes = _to_pixels(page, [text.get_charbox(i, loose=True) for i in printed], width, height)
     words: list[list[Piece]] = []
     for index, box in zip(printed, boxes, strict=True):
@@ -58,18 +54,15 @@ def read_layer(page: pdfium.PdfPage, width: int, height: int) -> TextLayer:
             words[-1].append(letter)
         else:
             words.append([letter])
-    return TextLayer(_runs(words), unmapped / len(printed))
+    return TextLayer(_runs(words), _has_holes(words))
 
 
-def image_boxes(page: pdfium.PdfPage, width: int, height: int) -> list[Box]:
-    """Where the page's embedded pictures are drawn."""
-    boxes = []
-    for image in pdf.images(page):
-        box, parent = image.get_bounds(), image.container
-        while parent is not None:
-            box, parent = parent.get_matrix().on_rect(*box), parent.container
-        boxes.append(box)
-    return _to_pixels(page, boxes, width, height)
+def image_box(page: pdfium.PdfPage, image: pdfium.PdfImage, width: int, height: int) -> Box:
+    """Where an embedded picture is drawn."""
+    box, parent = image.get_bounds(), image.container
+    while parent is not None:
+        box, parent = parent.get_matrix().on_rect(*box), parent.container
+    return _to_pixels(page, [box], width, height)[0]
 
 
 def _to_pixels(page: pdfium.PdfPage, boxes: list[Box], width: int, height: int) -> list[Box]:
@@ -83,6 +76,18 @@ def _to_pixels(page: pdfium.PdfPage, boxes: list[Box], width: int, height: int) 
     matrix = np.linalg.inv([(right - origin) / width, (down - origin) / height])
     corners = (np.reshape(boxes, (-1, 2, 2)) - origin) @ matrix
     return list(map(tuple, np.hstack([corners.min(axis=1), corners.max(axis=1)]).tolist()))
+
+
+def _has_holes(words: list[list[Piece]]) -> bool:
+    """A few nameless characters are bullets and icons, unless they stand inside a number."""
+    nameless = total = 0
+    for word in words:
+        text = "".join(letter.text for letter in word)
+        missing = sum(unicodedata.category(c) in ("Cc", "Co", "Cn") or c == "\ufffd" for c in text)
+        if missing and any(map(str.isdigit, text)):
+            return True
+        nameless, total = nameless + missing, total + len(text)
+    return nameless > MOST_NAMELESS * total
 
 
 def _is_slanted(page: pdfium.PdfPage, text: pdfium.PdfTextPage, index: int) -> bool:

@@ -1,0 +1,145 @@
+"""Accuracy of the image heads on repositories that they were not trained on.
+
+python -m benchmarks.images DATA/elog [--rebuild] [--plain] [--scores FILE.npz]
+"""
+
+import argparse
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from huggingface_hub import hf_hub_download
+from PIL import Image
+from platformdirs import user_cache_path
+from tokenizers import Tokenizer
+from tqdm import tqdm
+from transformers import SiglipTextModel
+
+from benchmarks.splits import elog_split, rows
+from reviewapp.schema.builtin import ELOG_LABELS
+from worker.images import backbone, heads
+from worker.images.prompts import PROMPTS
+from worker.pages import open_image
+
+LABELS = [label.name for label in ELOG_LABELS]
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Images:
+    files: np.ndarray
+    repos: np.ndarray
+    split: np.ndarray
+    truth: np.ndarray
+    embeddings: np.ndarray
+
+    def answers(self, chosen: np.ndarray) -> list[dict[str, bool]]:
+        return [dict(zip(LABELS, row, strict=True)) for row in self.truth[chosen].tolist()]
+
+
+def load_images(folder: Path, cache: Path, plain: bool) -> Images:
+    """With `plain`, the vectors come from fp32 SigLIP at its own 224 pixels."""
+    table = rows(folder / "labels.csv")
+    sources = {row["file"]: row["repo"] for row in rows(folder / "sources.csv")}
+    files = [row["file"] for row in table]
+    embed: Callable[[list[Image.Image]], np.ndarray] = backbone.embed
+    if plain:
+        model = backbone.plain_model()
+        embed = lambda images: backbone.describe(model, images, 224).numpy()  # noqa: E731
+    cache = cache / ("plain" if plain else f"side-{backbone.SIDE}")
+    cache.mkdir(parents=True, exist_ok=True)
+    vectors = []
+    for file in tqdm(files, desc="Embedding", disable=None):
+        data = (folder / file).read_bytes()
+        entry = cache / f"{hashlib.sha256(data).hexdigest()}.npy"
+        if not entry.exists():
+            np.save(entry, embed([open_image(data)[0]])[0])
+        vectors.append(np.load(entry))
+    return Images(
+        np.array(files),
+        np.array([sources[file] for file in files]),
+        np.array([elog_split(sources[file]) for file in files]),
+        np.array([[label in row["labels"].split("|") for label in LABELS] for row in table]),
+        np.stack(vectors),
+    )
+
+
+def embed_prompts() -> np.ndarray:
+    file = hf_hub_download(backbone.REPOSITORY, "tokenizer.json", revision=backbone.REVISION)
+    tokenizer = Tokenizer.from_file(file)
+    tokenizer.enable_padding(length=64, pad_id=1, pad_token="</s>")  # as SigLIP was trained
+    encoded = tokenizer.encode_batch([text for texts in PROMPTS.values() for text in texts])
+    model = SiglipTextModel.from_pretrained(backbone.fetch(), use_safetensors=True)
+    with torch.inference_mode():
+        pooled = model(torch.tensor([text.ids for text in encoded])).pooler_output
+    return torch.nn.functional.normalize(pooled).numpy()
+
+
+def train(images: Images, chosen: np.ndarray, texts: np.ndarray) -> bytes:
+    applying = [labels for labels, prompts in PROMPTS.items() for _ in prompts]
+    described = {label: np.array([label in labels for labels in applying]) for label in LABELS}
+    start = heads.Heads(images.embeddings[chosen].mean(axis=0), texts, described, {})
+    return heads.fit(start, images.embeddings[chosen], images.answers(chosen), LABELS, 0).to_bytes()
+
+
+def member_scores(embeddings: np.ndarray, model: bytes | None) -> np.ndarray:
+    return np.stack(list(heads.score_labels(embeddings, LABELS, model).values()), axis=1)
+
+
+def cross_validate(images: Images, among: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    """Out-of-fold scores. Repositories go, largest first, to the fold that has fewest images."""
+    names, sizes = np.unique(images.repos[among], return_counts=True)
+    folds = np.zeros((FOLDS, len(among)), bool)
+    for name in names[np.argsort(-sizes, kind="stable")]:
+        folds[folds.sum(axis=1).argmin()] |= images.repos == name
+    scores = np.zeros((len(among), len(LABELS), heads.MEMBERS), np.float32)
+    for fold in folds:
+        scores[fold] = member_scores(images.embeddings[fold], train(images, among & ~fold, texts))
+    return scores
+
+
+def f1_scores(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    said = scores.mean(axis=2) > 0.5
+    return 2 * (said & truth).sum(axis=0) / np.maximum(said.sum(axis=0) + truth.sum(axis=0), 1)
+
+
+def report(name: str, truth: np.ndarray, scores: np.ndarray) -> None:
+    f1 = f1_scores(truth, scores)
+    right = (scores.mean(axis=2) > 0.5) == truth
+    print(f"{name}: {len(truth)} images, macro F1 {f1.mean():.3f}, labels right {right.mean():.3f}")
+    for label, score, count in zip(LABELS, f1, truth.sum(axis=0), strict=True):
+        print(f"  {label:15} F1 {score:.2f} of {count}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--cache", type=Path, default=user_cache_path("reviewapp") / "images")
+    parser.add_argument("--scores", type=Path, help="save every image's held-out member scores")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--rebuild", action="store_true", help="replace the shipped weights")
+    mode.add_argument("--plain", action="store_true", help="use fp32 SigLIP at 224 pixels")
+    arguments = parser.parse_args()
+
+    images = load_images(arguments.folder, arguments.cache, arguments.plain)
+    training = images.split == "train"
+    texts = embed_prompts() if arguments.rebuild else heads.shipped().texts
+    if arguments.rebuild:
+        heads.SHIPPED.write_bytes(train(images, training, texts))
+    model = train(images, training, texts) if arguments.plain else None
+    scores = cross_validate(images, training, texts)
+    scores[~training] = member_scores(images.embeddings[~training], model)
+    if arguments.scores:
+        columns = {name: getattr(images, name) for name in ("files", "repos", "split", "truth")}
+        np.savez(arguments.scores, labels=LABELS, scores=scores, **columns)
+    report("Test repositories", images.truth[~training], scores[~training])
+    report("Cross-validation in train (tuned on)", images.truth[training], scores[training])
+    everything = cross_validate(images, np.ones_like(training), texts)
+    report("Cross-validation over all", images.truth, everything)
+
+
+if __name__ == "__main__":
+    main()

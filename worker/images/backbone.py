@@ -1,0 +1,100 @@
+"""A frozen SigLIP vision tower that turns images into vectors."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from huggingface_hub import snapshot_download, try_to_load_from_cache
+from PIL import Image
+from torch.nn.functional import layer_norm, normalize
+from transformers import SiglipVisionModel
+from transformers.utils import logging
+
+from worker.device import device
+from worker.images.int8 import quantise
+
+REPOSITORY = "google/siglip-base-patch16-224"
+REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"  # the heads fit these weights only
+FILES = ["config.json", "model.safetensors"]
+SIDE = 192  # a quarter fewer patches than the 224 that it was trained at
+MIDDLE_LAYERS = slice(7, 10)
+WIDTH = 768
+GPU_BATCH = 64
+
+
+def fetch() -> Path:
+    """The model's folder. Downloads it if it is neither in REVIEWAPP_MODEL_DIR nor cached."""
+    if root := os.environ.get("REVIEWAPP_MODEL_DIR"):
+        folder = Path(root).expanduser() / REPOSITORY.split("/")[1]
+        if not all((folder / name).is_file() for name in FILES):
+            _download(folder)
+        return folder
+    cached = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in FILES]
+    if all(isinstance(path, str) for path in cached):
+        return Path(str(cached[0])).parent
+    return _download(None)
+
+
+def embed(images: list[Image.Image]) -> np.ndarray:
+    """One row of 2 × WIDTH for each image. See `describe`."""
+    model = _model()
+    vectors = [torch.empty(0, 2 * WIDTH)]
+    # On a CPU a batch is no quicker, and would make an image's rounding depend on its neighbours.
+    start, batch = 0, 1 if model.device.type == "cpu" else GPU_BATCH
+    while start < len(images):
+        try:
+            vectors.append(describe(model, images[start : start + batch], SIDE))
+            start += batch
+        except torch.OutOfMemoryError:
+            if batch == 1:
+                raise
+            batch //= 2
+            torch.cuda.empty_cache()
+    return torch.cat(vectors).numpy()
+
+
+@torch.inference_mode()
+def describe(model: SiglipVisionModel, images: list[Image.Image], side: int) -> torch.Tensor:
+    """Two unit vectors, joined.
+
+    The pooled output says what an image shows, and can be compared with text. The mean patch of
+    the middle layers says how it is laid out, which carries over better to new sources.
+    """
+    squares = [
+        image.convert("RGB").resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3)
+        for image in images
+    ]
+    pixels = torch.from_numpy(np.stack(squares)).to(model.device).permute(0, 3, 1, 2) / 127.5 - 1
+    output = model(pixels.to(model.dtype), interpolate_pos_encoding=True, output_hidden_states=True)
+    middle = layer_norm(torch.stack(output.hidden_states[MIDDLE_LAYERS]).float(), (WIDTH,))
+    parts = output.pooler_output.float(), middle.mean(dim=(0, 2))
+    return torch.cat([normalize(part) for part in parts], dim=1).cpu()
+
+
+def plain_model() -> SiglipVisionModel:
+    """The vision tower as published, in fp32 on the CPU."""
+    folder = fetch()
+    logging.set_verbosity_error()  # It would list every weight of the text tower as unused.
+    logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    return SiglipVisionModel.from_pretrained(folder, use_safetensors=True).eval()
+
+
+@cache
+def _model() -> SiglipVisionModel:
+    model = plain_model()
+    for layer in model.encoder.layers:
+        layer.mlp.activation_fn = torch.nn.GELU()  # quicker than its tanh approximation
+    if device() != "cpu":
+        return model.to(device(), torch.float16)
+    quantise(model.encoder)
+    return model
+
+
+def _download(folder: Path | None) -> Path:
+    print(f"Downloading {REPOSITORY} (0.8 GB)", file=sys.stderr, flush=True)
+    return Path(
+        snapshot_download(REPOSITORY, revision=REVISION, allow_patterns=FILES, local_dir=folder)
+    )
