@@ -74,7 +74,8 @@ def _orders(parts: list[str]) -> list[tuple[str, str, str]]:
         return [(year, str(month), day)] if month else []
     first, second, third = numbers
     if len(first) == 4:
-        return [(first, second, third)]
+        # Year, day, month is taken only where the usual order is impossible.
+        return [(first, third, second) if int(second) > 12 else (first, second, third)]
     return [(third, second, first), (third, first, second)]
 
 

@@ -1,0 +1,1 @@
+"""Seeded, made-up documents and images, for training and as samples."""

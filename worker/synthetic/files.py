@@ -1,0 +1,56 @@
+"""Sample files with their true values.
+
+python -m worker.synthetic.files fixtures/samples
+"""
+
+import argparse
+import csv
+from pathlib import Path
+
+from reviewapp.schema.builtin import BUILTIN_PROJECTS
+from reviewapp.schema.fields import Value
+from worker.synthetic.documents import make_document
+from worker.synthetic.drawing import as_image, as_pdf, as_png
+from worker.synthetic.logbook import logbook_image
+
+SAMPLE_SEEDS = {"receipts": (7, 15, 18, 25), "invoices": (21, 12, 22, 17), "elog": (0, 1, 2, 3)}
+
+
+def sample_file(project_slug: str, seed: int) -> tuple[str, bytes, dict[str, Value]]:
+    """A name, the bytes and the true values. A field with no clear answer is left out."""
+    names = [field.name for field in BUILTIN_PROJECTS[project_slug][2]]
+    if project_slug == "elog":
+        image, labels = logbook_image(seed)
+        return f"entry-{seed}.png", as_png(image), {name: name in labels for name in names}
+    document = make_document(project_slug, seed)
+    values = {name: document.answers[name] for name in names if name in document.answers}
+    if project_slug == "receipts":
+        return f"receipt-{seed}.png", as_png(as_image(document.sheet)), values
+    return f"invoice-{seed}.pdf", as_pdf(document.sheet), values
+
+
+def write_labelled_folder(project_slug: str, seeds: tuple[int, ...], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    names = [field.name for field in BUILTIN_PROJECTS[project_slug][2]]
+    with (folder / "labels.csv").open("w", encoding="utf-8", newline="") as output:
+        table = csv.writer(output, lineterminator="\n")
+        table.writerow(["file", *(["labels"] if project_slug == "elog" else names)])
+        for seed in seeds:
+            file, data, values = sample_file(project_slug, seed)
+            (folder / file).write_bytes(data)
+            if project_slug == "elog":
+                table.writerow([file, "|".join(name for name in names if values[name])])
+            else:
+                table.writerow([file, *((values[n] or "-") if n in values else "" for n in names)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    for slug, seeds in SAMPLE_SEEDS.items():
+        write_labelled_folder(slug, seeds, folder / slug)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,178 @@
+"""Lays out an invoice or a credit note, of one page or several."""
+
+from stdnum import iban as ibans
+
+from worker.synthetic import parties
+from worker.synthetic.bill import Bill, cents, make_bill
+from worker.synthetic.invoice_head import draw_head, due_day, vendor_line, vendor_lines
+from worker.synthetic.marks import mark
+from worker.synthetic.sheet import CENTRE, LEFT, RIGHT, Block, Sheet, lines
+from worker.synthetic.totals import invoice_rows, tax_table
+from worker.synthetic.voice import Voice
+
+_ACCOUNT_SHAPES = {
+    "DE": "#" * 18,
+    "FR": "#" * 23,
+    "ES": "#" * 20,
+    "CH": "#" * 17,
+    "NL": "BANK" + "#" * 10,
+    "GB": "BANK" + "#" * 14,
+    "IE": "BANK" + "#" * 14,
+}
+
+
+def invoice(voice: Voice) -> Sheet:
+    rng = voice.rng
+    font = voice.pick("Helvetica|Helvetica|Times-Roman|Courier")
+    sheet = Sheet(595, 842, rng.uniform(30, 65), font, rng.uniform(8, 10.5), rng.uniform(1.15, 1.7))
+    sheet.y = rng.uniform(25, 80)
+    vendor = parties.business(voice, False, 0.75) if voice.chance(0.95) else parties.person(voice)
+    is_credit = voice.chance(0.07)
+    bill = make_bill(
+        voice,
+        rng.choice((1, 1, 2, 2, 3, 3, 4, 6, 9)) if voice.chance(0.97) else 30,
+        rng.choice((5, 20, 60, 200, 900)),
+        tax_included=voice.chance(0.12),
+        sign=-1 if is_credit and voice.chance(0.6) else 1,
+    )
+    if voice.chance(0.08):
+        sheet.draw(lines([voice.words(8)], scale=0.9), rng.choice((LEFT, CENTRE)))
+        sheet.skip()
+    draw_head(sheet, voice, vendor, is_credit)
+    _notes(sheet, voice, rng.choice((0, 0, 1, 2, 4)))
+    _maybe_turn_page(sheet, voice)
+    _purchases(sheet, voice, bill)
+    _maybe_turn_page(sheet, voice)
+    if voice.chance(voice.flaws):  # only the first page was scanned
+        _footer(sheet, voice, vendor)
+        return sheet
+    _totals(sheet, voice, bill)
+    if voice.chance(0.3) and "due_date" not in voice.truth:
+        sentence = voice.say("due_sentence", due=due_day(voice), total=voice.money(bill.total))
+        sheet.draw(lines([sentence]), LEFT)
+    elif voice.chance(0.1):
+        sheet.draw(lines([f"{voice.caption('due_date')} {due_day(voice)}"]), LEFT)
+    _notes(sheet, voice, rng.randint(0, 3))
+    _footer(sheet, voice, vendor)
+    return sheet
+
+
+def _maybe_turn_page(sheet: Sheet, voice: Voice) -> None:
+    if voice.chance(0.1):
+        sheet.make_room(1000)
+
+
+def _notes(sheet: Sheet, voice: Voice, count: int) -> None:
+    texts = [voice.say("note") if voice.chance(0.65) else voice.words(10) for _ in range(count)]
+    for text in texts:
+        sheet.draw(lines([text]), LEFT)
+    sheet.skip(voice.rng.uniform(0.3, 2))
+
+
+def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
+    shares = {"code": 0.4, "description": 1, "quantity": 0.85, "price": 0.85, "table_rate": 0.35}
+    shares |= {"table_tax": 0.12, "amount": 1}
+    columns = [column for column, share in shares.items() if voice.chance(share)]
+    if voice.chance(0.2):
+        columns[:2] = columns[1::-1]
+    rows = [[voice.say(column) for column in columns]]
+    code_kind, unit = voice.rng.randrange(4), voice.pick("{}|{}|{}.00|{},00|{} x|{} pcs|{}.0")
+    for position, purchase in enumerate(bill.purchases, 1):
+        cells = {
+            "code": (str(position), str(position), voice.number(), voice.other_day())[code_kind],
+            "description": purchase.name,
+            "quantity": unit.format(purchase.quantity),
+            "price": voice.money(purchase.price),
+            "table_rate": voice.percent(purchase.rate),
+            "table_tax": voice.money(cents(float(purchase.amount) * purchase.rate / 100)),
+            "amount": voice.money(purchase.amount, "purchase"),
+        }
+        rows.append([cells[column] for column in columns])
+        if voice.chance(0.15):
+            rows.append([voice.words(4) if c == "description" else "" for c in columns])
+        if position == 20:
+            carried = sum((purchase.amount for purchase in bill.purchases[:20]), cents(0))
+            rows.append([*[""] * (len(columns) - 2), voice.say("carried"), voice.money(carried)])
+    aligns = tuple(LEFT if column in ("code", "description") else RIGHT for column in columns)
+    usual, sheet.leading = sheet.leading, sheet.leading * voice.rng.uniform(1, 1.6)
+    sheet.draw(Block(rows, aligns, bold_first=True), LEFT, stretch=True)
+    sheet.leading = usual
+    sheet.skip(voice.rng.choice((0, 0.5, 1, 2, 8)))
+
+
+def _totals(sheet: Sheet, voice: Voice, bill: Bill) -> None:
+    rng = voice.rng
+    rows = invoice_rows(voice, bill)
+    style = voice.pick("columns|columns|columns|columns|across|inline")
+    if style == "across":
+        if voice.chance(0.4):
+            rows.insert(1, [voice.say("table_rate"), voice.percent(bill.tax_lines[0].rate)])
+        block = Block([list(row) for row in zip(*rows, strict=True)], (CENTRE,), gap=25)
+    elif style == "inline":
+        block = lines([" ".join(row) for row in rows], rng.choice((LEFT, RIGHT)))
+    else:
+        gap = rng.choice((15, 30, 60, 100, 250))
+        block = Block(rows, (rng.choice((LEFT, RIGHT)), RIGHT), gap=gap)
+    blocks = [block]
+    if voice.chance(0.3):
+        table = Block(tax_table(voice, bill), (LEFT, RIGHT), gap=rng.uniform(12, 40))
+        if voice.chance(0.3):
+            table.rows.insert(0, [voice.say("table_title")])
+        blocks.insert(rng.choice((0, 0, 1)), table)
+    usual, sheet.leading = sheet.leading, sheet.leading * rng.uniform(1, 1.5)
+    if len(blocks) == 2 and voice.chance(0.4):
+        sheet.draw_beside(blocks)
+    else:
+        for part in blocks:
+            sheet.make_room(len(part.rows) + 1)
+            sheet.draw(part, RIGHT if voice.chance(0.8) else LEFT)
+            sheet.skip()
+    sheet.leading = usual
+    sheet.skip()
+
+
+def _bank_lines(voice: Voice) -> list[str]:
+    texts = [f"{voice.caption('bank')} {voice.fake.last_name()} Bank"]
+    code = voice.country.code
+    if code not in _ACCOUNT_SHAPES or voice.chance(0.15):
+        return [*texts, f"{voice.caption('other_number')} {voice.fake.numerify('#########')}"]
+    account = voice.fake.numerify(_ACCOUNT_SHAPES[code])
+    iban = code + ibans.calc_check_digits(f"{code}00{account}") + account
+    printed = voice.record("iban", iban, ibans.format(iban) if voice.chance(0.65) else iban)
+    bic = voice.fake.lexify(f"????{code}??").upper()
+    return [*texts, voice.pick("IBAN: |IBAN |IBAN : |") + printed, f"BIC{voice.colon} {bic}"]
+
+
+def _footer(sheet: Sheet, voice: Voice, vendor: parties.Party) -> None:
+    bank = _bank_lines(voice) if voice.chance(0.7) else []
+    if voice.chance(0.15):
+        bank.append(voice.say("payee", vendor=voice.record("vendor", vendor.name, vendor.name)))
+    if voice.chance(0.4):
+        sheet.draw(lines(bank), LEFT)
+        bank = []
+    if voice.country.code in _ACCOUNT_SHAPES and voice.chance(0.04):
+        own = mark("customer_iban", voice.fake.iban())
+        sheet.draw(lines([f"{voice.say('debit')} {own}"]), LEFT)
+    sheet.make_room(0)
+    # The footer sits in the strip that `make_room` keeps clear.
+    sheet.y, sheet.height = sheet.height - 75, sheet.height + 200
+    names_vendor = "address" not in voice.truth or voice.chance(0.35)
+    contacts = parties.contacts(voice, vendor, 4)
+    columns = [vendor_lines(voice, vendor) if names_vendor else [], contacts, bank]
+    blocks = [lines(column, scale=0.75) for column in columns if column]
+    if (
+        blocks
+        and voice.chance(0.5)
+        and sum(map(sheet.block_width, blocks)) < sheet.inner_width - 60
+    ):
+        sheet.draw_beside(blocks)
+    else:
+        texts = [vendor_line(voice, vendor) if names_vendor else "", *map(" - ".join, columns[1:])]
+        sheet.draw(lines(texts, CENTRE, 0.8), CENTRE)
+    last = sheet.page
+    if last or voice.chance(0.3):
+        sheet.y = voice.rng.choice((12, 828))
+        for sheet.page in range(last + 1):
+            text = voice.say("page", page=str(sheet.page + 1), pages=str(last + 1))
+            sheet.put(text, sheet.width - sheet.margin, RIGHT, 0.8)
+    sheet.height -= 200

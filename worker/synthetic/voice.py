@@ -1,0 +1,175 @@
+"""One document's language and habits: its phrases, and how it writes amounts and dates."""
+
+import random
+import string
+import tomllib
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+
+from babel.dates import format_date
+from faker import Faker
+
+from reviewapp.schema.fields import Value
+from worker.synthetic.countries import Country
+from worker.synthetic.marks import mark, recase
+
+_DAY_FIRST = {
+    "en": "dd/MM/yyyy|dd/MM/yy|d MMM yyyy|dd-MM-yyyy|d MMMM yyyy|dd-MMM-yyyy|yyyy-MM-dd|dd.MM.yyyy"
+    "|MMM d, yyyy|dd MMM yy|dd-MM-yy|d/M/yyyy|ddMMMyy|yyyy/MM/dd",
+    "de": "dd.MM.yyyy|dd.MM.yyyy|dd.MM.yy|d. MMMM yyyy|yyyy-MM-dd|d.M.yyyy",
+    "fr": "dd/MM/yyyy|dd/MM/yyyy|d MMMM yyyy|yyyy-MM-dd|dd/MM/yy|dd-MM-yyyy|dd.MM.yyyy",
+    "es": "dd/MM/yyyy|dd/MM/yy|d 'de' MMMM 'de' yyyy|dd-MM-yyyy|yyyy-MM-dd",
+    "nl": "dd-MM-yyyy|d MMMM yyyy|d-M-yyyy|dd/MM/yyyy|dd-MM-yy|dd.MM.yyyy",
+}
+_MONTH_FIRST = "MM/dd/yyyy|MM/dd/yy|M/d/yyyy|M/d/yy|MMM d, yyyy|MMMM d, yyyy|MM-dd-yyyy|yyyy-MM-dd"
+_MONTH_FIRST += "|MMMdd''yy|dd-MMM-yyyy|MM-dd-yy"
+_NUMBER_SHAPES = (
+    "######|INV-#####|Y-####|########|??-Y-####|?#######|Y/###|####|??Y####|INV/Y/####|#########"
+    "|??##/Y/######|???-######|##-#####|Y######|??-########/###|###|?##-###-####|????####-####"
+    "|##.###.###-Y|??###########|##|???/##/Y/#####|#######-#"
+)
+
+
+@cache
+def _phrases(language: str) -> dict[str, str]:
+    source = files("worker.synthetic") / "phrases" / f"{language}.toml"
+    return tomllib.loads(source.read_text(encoding="utf-8"))
+
+
+@cache
+def _faker(locale: str) -> Faker:
+    return Faker({"en_MY": "en_MS"}.get(locale, locale), use_weighting=False)
+
+
+class Voice:
+    """Also keeps `truth`: the value of each role that has been written."""
+
+    def __init__(
+        self, rng: random.Random, country: Country, is_receipt: bool, flaws: float
+    ) -> None:
+        self.flaws = flaws
+        self.rng = rng
+        self.country = country
+        self.fake = _faker(country.locale)
+        self.fake.seed_instance(rng.getrandbits(32))
+        # Faker has only Latin filler for most English locales.
+        self._wordy = _faker("en_US") if country.language == "en" else self.fake
+        self._wordy.seed_instance(rng.getrandbits(32))
+        self.truth: dict[str, Value] = {}
+        self.upper = self.chance(0.45 if is_receipt else 0.15)
+        self.colon = self.pick(":||:| :" if country.language == "fr" else ":|")
+        self.tax_name = self.pick(country.taxes)
+        self.separators = self.pick(country.separators)
+        self.symbol = self.pick(country.symbols) if self.chance(0.85) else country.currency
+        after = country.language != "en" and country.currency == "EUR" and self.chance(0.7)
+        self.money_shape = self.pick("{0} {1}|{0} {1}|{0}{1}" if after else "{1}{0}|{1} {0}")
+        self.symbol_share = rng.choice((0, 0, 0.5, 1) if is_receipt else (0, 0.5, 1, 1))
+        self.negative_shape = self.pick("-{}|-{}|-{}|{}-|({})")
+        self.drops_cents = self.chance(0.04)
+        self.date_shape = self.pick(
+            _MONTH_FIRST if country.code == "US" else _DAY_FIRST[country.language]
+        )
+        self.today = date(2005, 1, 1) + timedelta(days=rng.randrange(8500))
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def pick(self, choices: str) -> str:
+        options = choices.split("|")
+        return options[int(len(options) * self.rng.random() ** 1.6)]
+
+    def phrase(self, key: str) -> str:
+        return self.pick(_phrases(self.country.language)[key])
+
+    def say(self, key: str, **given: str) -> str:
+        """A phrase, with made-up values in the blanks that are not given."""
+        text = ""
+        for literal, blank, _, _ in string.Formatter().parse(self.phrase(key)):
+            text += literal
+            if blank:
+                text += given[blank] if blank in given else self._fill(blank)
+        return recase(text, self.upper)
+
+    def caption(self, key: str, **given: str) -> str:
+        return self.say(key, **given) + self.colon
+
+    def _fill(self, blank: str) -> str:
+        return {
+            "tax": lambda: self.tax_name,
+            "currency": lambda: self.country.currency,
+            "amount": lambda: self.money(Decimal(self.rng.choice((2, 5, 40, 500, 10000))), sign=1),
+            "other_date": self.other_day,
+            "code": self.number,
+            "small": lambda: str(self.rng.randrange(1, 10 ** self.rng.randint(2, 4))),
+            "digit": lambda: str(self.rng.randint(1, 9)),
+            "person": self.fake.name,
+            "first": self.fake.first_name,
+            "phone": self.phone,
+            "city": self.fake.city,
+            "company": self.fake.company,
+        }[blank]()
+
+    def record(self, role: str, value: str, text: str) -> str:
+        self.truth.update(dict.fromkeys(role.split(), value))
+        return mark(role, text)
+
+    def money(self, value: Decimal, role: str = "", sign: float | None = None) -> str:
+        """`sign` is the chance of a currency sign, where it differs from the document's habit."""
+        if role and self.chance(self.flaws / 2):
+            # Misprints and misreadings happen, and must not hide a value from the checks.
+            value += self.rng.choice((1, 3, 50, 600)) * Decimal("0.1")
+        whole = self.drops_cents and value == int(value)
+        marks = {ord(","): self.separators[:-1], ord("."): self.separators[-1]}
+        text = f"{abs(value):,.{0 if whole else 2}f}".translate(marks)
+        usual = self.symbol_share if self.symbol_share != 0.5 else "total" in role.split()
+        if self.chance(usual if sign is None else sign):
+            text = self.money_shape.format(text, self.symbol)
+        if value < 0:
+            text = self.negative_shape.format(text)
+        return self.record(role, f"{value + 0:.2f}", text)
+
+    def percent(self, rate: float) -> str:
+        text = self.pick("{:g}%|{:g} %|{:.2f}%|{:.1f}%|{:.2f} %").format(rate)
+        return text.replace(".", self.separators[-1])
+
+    def day(self, value: date, role: str) -> str:
+        text = format_date(value, self.date_shape, locale=self.country.locale)
+        return self.record(role, value.isoformat(), text)
+
+    def other_day(self) -> str:
+        days = self.rng.choice((0, -1, -3, -9, -30, -200, 2, 10, 30))
+        return self.day(self.today + timedelta(days=days), "other_date")
+
+    def time(self) -> str:
+        shape = self.pick("{}:{:02}|{}:{:02}:{:02}|{}:{:02} PM|{}:{:02}:{:02} AM|{}:{:02}pm")
+        return shape.format(self.rng.randint(1, 12), self.rng.randrange(60), self.rng.randrange(60))
+
+    def number(self) -> str:
+        shape = self.pick(_NUMBER_SHAPES).replace("Y", str(self.today.year))
+        return self.fake.bothify(shape, letters=string.ascii_uppercase)
+
+    def phone(self) -> str:
+        shapes = (
+            "(###) ###-####|###-###-####|0## ### ####|+## # ## ## ## ##|0#-#### ####|0###/######"
+        )
+        return self.fake.numerify(self.pick(shapes))
+
+    def word(self) -> str:
+        return self._wordy.word()
+
+    def made_up_word(self) -> str:
+        """Real pages are full of words that no list holds."""
+        syllables = (
+            self.rng.choice([*"bcdfghjklmnprstvwz", "ch", "st", "br", "tr", "sh"])
+            + self.rng.choice("aeiouaey")
+            + self.pick("||n|r|l|s|x|ng|t")
+            for _ in range(self.rng.randint(1, 3))
+        )
+        return "".join(syllables)
+
+    def words(self, most: int) -> str:
+        count = self.rng.randint(1, most)
+        words = (self.word() if self.chance(0.75) else self.made_up_word() for _ in range(count))
+        return recase(" ".join(words).capitalize(), self.upper)
