@@ -84,6 +84,7 @@ class Migration(migrations.Migration):
                 ('revision', models.PositiveIntegerField(default=0)),
                 ('confidence', models.FloatField(null=True)),
                 ('held_until', models.DateTimeField(null=True)),
+                ('escalated_at', models.DateTimeField(null=True)),
                 ('vendor', models.CharField(blank=True, max_length=500)),
                 ('due_on', models.DateField(null=True)),
                 ('number_key', models.CharField(blank=True, max_length=32)),
@@ -144,6 +145,11 @@ class Migration(migrations.Migration):
                 ('embedding', models.BinaryField(null=True)),
                 ('lesson', models.JSONField(default=list)),
             ],
+        ),
+        migrations.AddField(
+            model_name='item',
+            name='escalated_by',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
         ),
         migrations.AddField(
             model_name='item',
@@ -494,6 +500,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='item',
             index=models.Index(models.F('project'), models.F('state'), models.F('is_audit'), models.F('drawn_at'), name='by_draw'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('project'), models.F('state'), models.F('is_audit'), models.F('confidence'), name='by_confidence'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('project'), models.F('state'), models.F('is_audit'), models.F('due_on'), name='by_due_date'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('project'), models.F('state'), models.F('escalated_at'), name='by_escalation'),
         ),
         migrations.AddIndex(
             model_name='item',

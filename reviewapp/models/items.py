@@ -78,6 +78,8 @@ class Item(models.Model):
     confidence = models.FloatField(null=True)  # the lowest among the values that wait
     holder = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     held_until = models.DateTimeField(null=True)
+    escalated_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    escalated_at = models.DateTimeField(null=True)
 
     # Copied from the current values, for search, ordering and finding duplicates.
     vendor = models.CharField(max_length=500, blank=True)
@@ -101,6 +103,9 @@ class Item(models.Model):
             models.Index("project", "state", "turn", "id", name="by_turn"),
             models.Index("project", "revision", name="by_revision"),
             models.Index("project", "state", "is_audit", "drawn_at", name="by_draw"),
+            models.Index("project", "state", "is_audit", "confidence", name="by_confidence"),
+            models.Index("project", "state", "is_audit", "due_on", name="by_due_date"),
+            models.Index("project", "state", "escalated_at", name="by_escalation"),
             models.Index("project", "state", "calibration_number", "turn", name="by_version"),
             models.Index("project", "received_at", name="by_arrival"),
             models.Index("number_key", name="by_number"),

@@ -23,6 +23,10 @@ def settle(item: Item, entries: Sequence[Entry]) -> None:
     before = (item.closure, [entry.value for entry in entries])
 
     item.closure = closes[-1] if closes else ""
+    item.escalated_by_id = item.escalated_at = None
+    for review in standing.values():
+        if review.kind == Review.Kind.ESCALATE:
+            item.escalated_by_id, item.escalated_at = review.user_id, review.created_at
     for entry in entries:
         decision = latest.get(entry.field_id)
         was = (entry.value, entry.answered, entry.answered_by_id, entry.waiting)

@@ -12,6 +12,7 @@ urlpatterns = [
     path("sign-out", auth.LogoutView.as_view(), name="sign-out"),
     path("", include("reviewapp.web.intake")),
     path("", include("reviewapp.web.stored")),
+    path("", include("reviewapp.web.review.urls")),
     path("", include("reviewapp.web.tuning.views")),
     path("", include("reviewapp.web.learning")),
     path("", include("reviewapp.web.fields")),

@@ -1,0 +1,117 @@
+"""Which items wait, and in what order people get them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
+from django.utils import timezone
+
+from reviewapp.models import Entry, Item, Project, State, User
+from reviewapp.schema.reasons import Reason
+from reviewapp.services import holds
+
+OLDEST_EVERY = 5  # in any order, every fifth item is the oldest, so that nothing starves
+# With no second reviewer, an escalated audit would hold up all of the evidence behind it.
+ESCALATION_RETURNS = timedelta(days=1)
+# These tell how the model rated a value, which an auditor must not know.
+GATE_REASONS = (Reason.LOW_CONFIDENCE, Reason.UNCERTIFIED)
+UNREVEALED = Q(state=State.REVIEW, is_blind=True)
+
+
+class Order(TextChoices):
+    OLDEST = "oldest", "Oldest first"
+    DOUBTFUL = "doubtful", "Least confident first"
+    DUE = "due", "Soonest due first"
+
+
+@dataclass(frozen=True)
+class Selection:
+    order: str = ""
+    search: str = ""
+    field: str = ""
+    reason: str = ""
+    below: float | None = None  # a confidence, in percent
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.search or self.field or self.reason) or self.below is not None
+
+    def apply(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        """No filter may give away what an audit hides."""
+        entries = Entry.objects.filter(item=OuterRef("pk"))
+        if text := self.search:
+            by_value = Q(vendor__icontains=text) | Exists(entries.filter(value__icontains=text))
+            found = Q(name__icontains=text) | Q(source__icontains=text) | (by_value & ~UNREVEALED)
+            if (number := text.removeprefix("#")).isdecimal():
+                found |= Q(pk=int(number))
+            items = items.filter(found)
+        if self.field:
+            entries = entries.filter(field__name=self.field)
+        if self.reason:
+            entries = entries.filter(reasons__icontains=f'"{self.reason}"')
+            items = items.exclude(UNREVEALED)
+        if self.below is not None:
+            entries = entries.filter(confidence__lt=self.below / 100)
+        if self.below is not None or self.reason in GATE_REASONS:
+            items = items.exclude(state=State.REVIEW, is_audit=True)
+        if self.field or self.reason or self.below is not None:
+            asked = entries.filter(Q(waiting=True) | Q(answered=True, item__state=State.DONE))
+            items = items.filter(Exists(asked))
+        return items
+
+
+def waiting(project: Project) -> QuerySet[Item]:
+    return project.items.filter(state=State.REVIEW)
+
+
+def audits(project: Project) -> QuerySet[Item]:
+    # `in`, because SQLite uses no index for the bare column that `is_audit=True` compiles to.
+    return waiting(project).filter(is_audit__in=[True]).order_by("drawn_at", "id")
+
+
+def escalated(project: Project) -> QuerySet[Item]:
+    return waiting(project).filter(escalated_at__isnull=False).order_by("escalated_at", "id")
+
+
+def ordinary(project: Project, order: str) -> list[QuerySet[Item]]:
+    """All that waits but the audits, as runs that each follow an index."""
+    items = waiting(project).filter(is_audit__in=[False])
+    drawn = items.filter(drawn_at__isnull=False)
+    if order == Order.DOUBTFUL:
+        runs = [drawn.order_by("confidence", "id")]
+    elif order == Order.DUE:
+        due = drawn.filter(due_on__isnull=False).order_by("due_on", "id")
+        runs = [due, drawn.filter(due_on=None).order_by("id")]
+    else:
+        runs = [drawn.order_by("drawn_at", "id")]
+    # Many of the undrawn will finish by themselves once the audits are answered.
+    return [*runs, items.filter(drawn_at=None).order_by("id")]
+
+
+def take_next(
+    project: Project, user: User, selection: Selection, turn: int = 0, skipped: Sequence[int] = ()
+) -> tuple[int | None, int | None]:
+    """Hold the next item. Returns its id, and that of the one likely to follow it."""
+    if turn % OLDEST_EVERY == OLDEST_EVERY - 1:
+        selection = replace(selection, order=Order.OLDEST)
+    for run in _runs(project, user, selection, skipped):
+        while ids := list(run.values_list("pk", flat=True)[:2]):
+            if holds.take(user, ids[:1]):
+                holds.keep_only(user, project, ids[:1])
+                return ids[0], (ids[1] if ids[1:] else None)
+    holds.keep_only(user, project, [])
+    return None, None
+
+
+def _runs(
+    project: Project, user: User, selection: Selection, skipped: Sequence[int]
+) -> Iterator[QuerySet[Item]]:
+    passed_on = Q(escalated_by=user, escalated_at__gt=timezone.now() - ESCALATION_RETURNS)
+    available = holds.free_for(user) & ~passed_on
+    fresh = available & ~Q(pk__in=skipped) if skipped else available
+    yield audits(project).filter(fresh)
+    for run in (escalated(project), *ordinary(project, selection.order)):
+        yield selection.apply(run).filter(fresh)
+    for item_id in skipped:
+        yield waiting(project).filter(available, pk=item_id)

@@ -1,0 +1,113 @@
+"""The review screen: the next item, its answers, and what the page asks while it is open."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from reviewapp.models import Item, Project, Reading, State
+from reviewapp.schema.fields import Value
+from reviewapp.services import answers, desk, holds, settling
+from reviewapp.services.access import REVIEWERS
+from reviewapp.services.errors import Conflict, Refused
+from reviewapp.web.access import Request, allow
+from reviewapp.web.review import forms, rows, screen
+
+PREFIX = "value."
+
+
+@allow(REVIEWERS)
+def review(request: Request, project: Project) -> HttpResponse:
+    if chosen := forms.number_in(request.GET, "item"):
+        return screen.show_chosen(request, project, chosen)
+    held = holds.held_by(request.user, project)
+    if len(held) == 1 and not request.GET and holds.take(request.user, held):
+        return screen.show(request, project, held[0])  # a reload keeps its item
+    return screen.show_next(request, project)
+
+
+@allow(REVIEWERS)
+@require_POST
+@screen.refusals_as_json
+def answer(request: Request, item: Item) -> HttpResponse:
+    sent = desk.Submission(
+        values=typed_values(request, item),
+        ibans_checked=request.POST.getlist("iban_checked"),
+        **forms.cleaned(forms.AnswerForm(request.POST)),
+    )
+    try:
+        with transaction.atomic():  # one commit, and so one wait for the disk
+            desk.save(item.pk, request.user, sent)
+            if "correcting" not in request.POST:
+                return screen.show_next(request, item.project, notice=f"Saved {item.name}.")
+    except desk.NeedsALook as doubt:
+        twin = rows.twin_context(doubt.twin, request.user)
+        return screen.refuse(
+            doubt,
+            twin=render_to_string("review/twin.html", twin) if twin else None,
+            ibans={
+                iban.field: render_to_string("review/iban.html", {"iban": iban})
+                for iban in doubt.ibans
+            },
+        )
+    except desk.Rerouted as change:
+        return _look_again(request, item, sent, change)
+    messages.success(request, "The correction is saved.")
+    return HttpResponseClientRefresh()
+
+
+def _look_again(
+    request: Request, item: Item, sent: desk.Submission, change: desk.Rerouted
+) -> HttpResponse:
+    if item.state != State.REVIEW:
+        raise Conflict("This item was accepted by itself while you were away.")
+    if not holds.take(request.user, [item.pk]):
+        raise Conflict("Someone else has this item open.")
+    if not sent.stamp.startswith(desk.BLIND_STAMP):  # its predictions have been seen
+        Item.objects.filter(pk=item.pk).update(is_blind=False)
+    return screen.keeping_draft(screen.show(request, item.project, item.pk, warning=str(change)))
+
+
+def typed_values(request: Request, item: Item) -> dict[str, Value]:
+    sent = {
+        name.removeprefix(PREFIX): request.POST[name].strip()
+        for name in request.POST
+        if name.startswith(PREFIX)
+    }
+    if item.project.has_documents:
+        return dict(sent)
+    return {name: text == "yes" for name, text in sent.items()}
+
+
+@allow(REVIEWERS)
+@require_POST
+@screen.refusals_as_json
+def check(request: Request, item: Item) -> HttpResponse:
+    """How typed values would be stored, or why they cannot be."""
+    values = answers.parse(item, settling.entries_of(item), typed_values(request, item))
+    return JsonResponse({"values": values})
+
+
+@allow(REVIEWERS)
+@require_POST
+@screen.refusals_as_json
+def renew(request: Request, project: Project) -> HttpResponse:
+    sent = [text for text in request.POST.getlist("item") if text.isdecimal() and len(text) < 19]
+    ids = list(project.items.filter(pk__in=sent).values_list("pk", flat=True))
+    if not ids:
+        raise Refused("Name the items to hold.")
+    if "release" in request.POST:
+        holds.release(request.user, ids)
+    elif holds.take(request.user, ids) < len(ids):
+        raise Conflict("This was taken over or finished while you were away.")
+    return JsonResponse({})
+
+
+@allow(REVIEWERS)
+def words(request: Request, item: Item, number: int) -> HttpResponse:
+    printed = get_object_or_404(Reading, item=item).words
+    on_page = [{"text": text, "box": box} for text, page, box, *_ in printed if page == number]
+    return JsonResponse({"words": on_page})

@@ -1,0 +1,124 @@
+"""What the screen may show of each field. All that an audit hides is left out here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from reviewapp.models import Entry, Item, State, User
+from reviewapp.schema.fields import Value
+from reviewapp.schema.reasons import OVERRIDES, Reason
+from reviewapp.services import access, desk, settling
+from reviewapp.services.queue import GATE_REASONS
+
+MOST_ALTERNATIVES = 3
+BINS, HEIGHT = 20, 20  # of a histogram, in the units of its viewBox
+
+
+@dataclass
+class Row:
+    name: str
+    title: str
+    type: str
+    definition: str
+    waiting: bool
+    answered: bool
+    value: Value = None
+    place: str = ""  # page, left, top, right and bottom
+    confidence: str = ""
+    scores: str = ""
+    level: str = ""
+    histogram: str = ""  # an SVG path
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    alternatives: list[tuple[str, str]] = field(default_factory=list)  # value and place
+    iban: desk.ChangedIban | None = None
+
+
+def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
+    rows = []
+    for entry in entries:
+        each = entry.field
+        row = Row(each.name, each.title, each.type, each.definition, entry.waiting, entry.answered)
+        rows.append(row)
+        if desk.is_blind(item):
+            row.value = entry.value if entry.answered else None
+            continue
+        row.value = entry.value
+        _add_reading(row, entry, item.reading.words)
+        _add_reasons(row, entry, item)
+        if not desk.is_open_audit(item):
+            _add_confidence(row, entry)
+    if item.state == State.REVIEW:
+        changed = desk.changed_ibans(item, entries, {row.name: row.value for row in rows})
+        for row in rows:
+            row.iban = next((each for each in changed if each.field == row.name), None)
+    return rows
+
+
+def reasons_shown(entry: Entry, item: Item) -> list[Reason]:
+    if desk.is_blind(item):
+        return []
+    hidden = GATE_REASONS if desk.is_open_audit(item) else ()
+    return [Reason(reason) for reason in entry.reasons if reason not in hidden]
+
+
+def twin_context(twin: Item | None, user: User) -> dict[str, Any]:
+    """A twin in a project that is closed to this person is mentioned, but not shown."""
+    if twin is None or twin.deleted_at or twin.closure:
+        return {}
+    shown = access.items_of(user).filter(pk=twin.pk).first()
+    entries = settling.entries_of(shown) if shown and not desk.is_blind(shown) else []
+    values = [(entry.field.title, entry.value) for entry in entries if entry.value]
+    return {"twin_id": twin.pk, "twin": shown, "twin_values": values}
+
+
+def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
+    if (reading := entry.prediction.field_reading) is None:
+        return
+    place = _place(words, reading.words)
+    places = {reading.value: place, reading.month_first: place, entry.predicted: place}
+    for other in reading.alternatives:
+        places.setdefault(other.value, _place(words, other.words))
+    row.place = places.get(entry.value, "") if entry.value else ""
+    others = [(value, where) for value, where in places.items() if value and value != entry.value]
+    row.alternatives = others[:MOST_ALTERNATIVES]
+    if Reason.SNAPPED in entry.reasons:
+        row.notes.append(f"Read as “{reading.value}”.")
+
+
+def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
+    for reason in [] if entry.answered else reasons_shown(entry, item):
+        if reason in OVERRIDES:
+            row.warnings.append(reason.sentence)
+        elif reason not in GATE_REASONS or (entry.waiting and not row.warnings):
+            row.notes.append(reason.sentence)
+
+
+def _add_confidence(row: Row, entry: Entry) -> None:
+    if entry.value == entry.predicted:
+        row.confidence = f"{min(entry.confidence, 0.99):.0%}"
+    names = {"model": "MC", "data": "DC", "word": "WC", "mean": "mean", "spread": "spread"}
+    row.scores = ", ".join(
+        f"{title} {score:.2f}"
+        for name, title in names.items()
+        if (score := entry.scores.get(name)) is not None
+    )
+    if (members := entry.prediction.member_scores) is not None:
+        row.level = f"{entry.scores['ensemble']:.2f}"
+        counts = np.bincount(np.minimum(members * BINS, BINS - 1).astype(int))
+        # By square root, so that a few dissenting members still show.
+        heights = HEIGHT * np.sqrt(counts / len(members))
+        row.histogram = "".join(f"M{x + 0.5} {HEIGHT}v-{h:.1f}" for x, h in enumerate(heights) if h)
+
+
+def _place(words: list[list[Any]], positions: list[int]) -> str:
+    """The page of the first of these words, and the box around those that are on it."""
+    if not positions:
+        return ""
+    page = words[positions[0]][1]
+    left, top, right, bottom = zip(
+        *(words[each][2] for each in positions if words[each][1] == page), strict=True
+    )
+    return f"{page} {min(left):.4f} {min(top):.4f} {max(right):.4f} {max(bottom):.4f}"

@@ -1,0 +1,105 @@
+"""Drawing the review screen, and answering the actions that are taken on it."""
+
+import secrets
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from reviewapp.models import Item, Project, Review, State
+from reviewapp.services import access, desk, holds, queue, settling, status
+from reviewapp.services.errors import Refused
+from reviewapp.web.access import Request
+from reviewapp.web.review import forms, rows
+
+SKIP_SECONDS = 10 * 60
+
+
+def refusals_as_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """The screen stays as it is after a refusal, so nothing that was typed is lost."""
+
+    @wraps(view)
+    def answering(request: Request, **found: Any) -> HttpResponse:
+        try:
+            return view(request, **found)
+        except Refused as refusal:
+            return refuse(refusal, problems=getattr(refusal, "problems", {}))
+
+    return answering
+
+
+def refuse(refusal: Refused, **more: Any) -> HttpResponse:
+    return JsonResponse({"detail": str(refusal), **more}, status=refusal.status)
+
+
+def keeping_draft(response: HttpResponse) -> HttpResponse:
+    """Tell the page that what was typed has not been saved."""
+    response["Keep-Draft"] = "true"
+    return response
+
+
+def skipped(request: Request) -> dict[str, float]:
+    """When this person skipped each item that has not yet come back."""
+    times = request.session.get("skipped", {})
+    return {item_id: when for item_id, when in times.items() if when > time.time() - SKIP_SECONDS}
+
+
+def show_next(request: Request, project: Project, **context: Any) -> HttpResponse:
+    selection, turn = forms.selection_in(request.GET), forms.number_in(request.POST, "turn")
+    times = skipped(request)
+    passed = [int(item_id) for item_id in sorted(times, key=times.__getitem__)]
+    item_id, upcoming = queue.take_next(project, request.user, selection, turn, passed)
+    if item_id:
+        return show(request, project, item_id, upcoming=upcoming, turn=turn + 1, **context)
+    context |= {
+        "counts": status.count_states(project),
+        "escalated": queue.escalated(project).filter(escalated_by=request.user).count(),
+        "narrowed": selection.narrows,
+    }
+    return _render(request, project, context)
+
+
+def show_chosen(request: Request, project: Project, item_id: int, **context: Any) -> HttpResponse:
+    """This item if it can be held, and otherwise the next."""
+    if project.items.filter(pk=item_id).exists() and holds.take(request.user, [item_id]):
+        holds.keep_only(request.user, project, [item_id])
+        return show(request, project, item_id, **context)
+    notice = f"Item {item_id} is finished, or someone else has it open. This is the next one."
+    return show_next(request, project, notice=notice)
+
+
+def show(request: Request, project: Project, item_id: int, **context: Any) -> HttpResponse:
+    """An item that is already held. It is read only now, when rerouting can no longer change it."""
+    item = project.items.select_related("reading").get(pk=item_id)
+    return _render(request, project, context | item_context(request, item))
+
+
+def item_context(request: Request, item: Item) -> dict[str, Any]:
+    entries = settling.entries_of(item)
+    context = {
+        "item": item,
+        "rows": rows.rows_of(item, entries),
+        "is_blind": desk.is_blind(item),
+        "is_audit": desk.is_open_audit(item),
+        "stamp": desk.stamp_of(item, entries),
+        "key": secrets.token_hex(16),
+        "sizes": " ".join(f"{page['width']}x{page['height']}" for page in item.reading.previews),
+    }
+    if item.escalated_at and item.state == State.REVIEW:
+        standing = item.reviews.filter(kind=Review.Kind.ESCALATE, undone_by=None)
+        context["escalations"] = standing.select_related("user")
+    if item.twin_id and not desk.is_blind(item):
+        context |= rows.twin_context(item.twin, request.user)
+    return context
+
+
+def _render(request: Request, project: Project, context: dict[str, Any]) -> HttpResponse:
+    template = "review/desk.html" if request.htmx else "review/page.html"
+    if not request.htmx:
+        context["other_projects"] = access.projects_of(request.user).exclude(pk=project.pk)
+    response = render(request, template, {"project": project} | context)
+    response["Cache-Control"] = "no-store"
+    return response

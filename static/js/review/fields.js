@@ -1,0 +1,169 @@
+// A document's fields: Enter walks through those that wait, and saves after the last.
+
+import { placeFrom } from "./geometry.js";
+import { ask } from "./server.js";
+
+const inputOf = (row) => row.querySelector("input");
+const isEdited = (row) => inputOf(row).value.trim() !== inputOf(row).defaultValue;
+const uncheckedIban = (row) => row.querySelector("[name=iban_checked]:not(:checked)");
+
+export class Fields {
+  places = new Map();
+
+  constructor(desk, viewer, { save, changed }) {
+    Object.assign(this, { desk, viewer, save, changed });
+    this.rows = [...desk.querySelectorAll(".field")];
+    this.loupe = Object.assign(document.createElement("canvas"), { className: "loupe" });
+    for (const row of this.rows) {
+      this.places.set(row, placeFrom(row.dataset.place));
+      inputOf(row).onfocus = () => this.open(row);
+      inputOf(row).oninput = () => this.edited(row);
+      row.onchange = ({ target }) => target.type === "checkbox" && this.complain(row, "");
+      for (const button of row.querySelectorAll("[data-value]")) {
+        button.onclick = () => this.take(button);
+      }
+    }
+    viewer.onPick((text, place, adding) => {
+      this.fill(adding ? `${inputOf(this.active).value} ${text}`.trim() : text, place);
+      this.check(this.active);
+    });
+  }
+
+  /** The rows that still need Enter, starting after the active one. */
+  get pending() {
+    const next = this.rows.indexOf(this.active) + 1;
+    const rows = [...this.rows.slice(next), ...this.rows.slice(0, next)];
+    return rows.filter((row) => row.matches(".waiting:not(.confirmed), .refused"));
+  }
+
+  get typed() {
+    const edited = this.rows.filter(isEdited);
+    return Object.fromEntries(edited.map((row) => [row.dataset.field, inputOf(row).value]));
+  }
+
+  start(typed) {
+    for (const row of this.rows.filter((each) => Object.hasOwn(typed, each.dataset.field))) {
+      inputOf(row).value = typed[row.dataset.field] ?? "-";
+      row.classList.toggle("edited", isEdited(row));
+    }
+    this.focus(this.pending[0] ?? this.rows[0]);
+  }
+
+  focus(row = this.active) {
+    const input = inputOf(row);
+    const opensItself = document.activeElement !== input && document.hasFocus();
+    input.focus({ preventScroll: true });
+    input.setSelectionRange(0, input.value.length, "backward");
+    if (!opensItself) this.open(row);
+  }
+
+  open(row) {
+    this.active?.classList.remove("active");
+    this.active = row;
+    row.classList.add("active");
+    const isLast = this.pending.every((other) => other === row);
+    this.desk.querySelector("#confirm span").textContent =
+      "correcting" in this.desk.dataset ? "Save the correction" : isLast ? "Confirm and save" : "Confirm";
+    const kindOf = (each) =>
+      each === row ? "active" : each.matches(".waiting:not(.confirmed)") ? "waiting" : "settled";
+    const placed = [...this.places].filter(([, place]) => place);
+    const place = this.places.get(row);
+    if (place) row.prepend(this.loupe);
+    else this.loupe.remove();
+    this.viewer.mark(placed.map(([each, where]) => ({ ...where, kind: kindOf(each) })));
+    if (place) this.viewer.enlarge(this.loupe, place);
+    row.scrollIntoView({ block: "nearest" });
+  }
+
+  edited(row) {
+    row.classList.remove("confirmed");
+    row.classList.toggle("edited", isEdited(row));
+    row.querySelector(".stored").textContent = "";
+    this.complain(row, "");
+    this.changed();
+  }
+
+  fill(text, place) {
+    inputOf(this.active).value = text;
+    this.places.set(this.active, place);
+    this.edited(this.active);
+    this.focus();
+  }
+
+  take(button) {
+    if (button) this.fill(button.dataset.value, placeFrom(button.dataset.place));
+  }
+
+  pick(number) {
+    this.take(this.active.querySelectorAll("[data-value]")[number - 1]);
+  }
+
+  /** Step through the other likely values, and round to the first again. */
+  cycle(step) {
+    const options = [null, ...this.active.querySelectorAll("[data-value]")];
+    const { value } = inputOf(this.active);
+    const now = Math.max(0, options.findIndex((option) => option?.dataset.value === value));
+    const next = options.at((now + step) % options.length);
+    if (next) this.take(next);
+    else if (now) this.restore();
+  }
+
+  restore() {
+    this.fill(inputOf(this.active).defaultValue, placeFrom(this.active.dataset.place));
+  }
+
+  absent() {
+    this.fill("blind" in this.desk.dataset ? "-" : "", null);
+    this.confirm();
+  }
+
+  confirm() {
+    const row = this.active;
+    const text = inputOf(row).value.trim();
+    if (!text && "blind" in this.desk.dataset) {
+      return this.complain(row, "Type the value, or “-” if it is not on this document.");
+    }
+    if (uncheckedIban(row)?.value === text) {
+      return this.complain(row, "Enter does not confirm a changed IBAN. Check it, then tick the box.");
+    }
+    this.complain(row, "");
+    row.classList.add("confirmed");
+    const [next] = this.pending;
+    if (!next) return this.save();
+    if (isEdited(row)) this.check(row);
+    this.focus(next);
+  }
+
+  /** Ask how a value would be stored, without holding up the next field. */
+  async check(row) {
+    const { name, value } = inputOf(row);
+    const reply = await ask(`/items/${this.desk.dataset.item}/check`, { [name]: value });
+    if (inputOf(row).value !== value) return;
+    const stored = reply.values?.[row.dataset.field];
+    if (stored && stored !== value.trim()) row.querySelector(".stored").textContent = `Means ${stored}`;
+    if (reply.problems) this.complain(row, reply.problems[row.dataset.field]);
+  }
+
+  complain(row, sentence) {
+    row.querySelector(".field-problem").textContent = sentence;
+    row.classList.toggle("refused", Boolean(sentence));
+    inputOf(row).setAttribute("aria-invalid", Boolean(sentence));
+  }
+
+  /** Show the server's objections beside their fields. Returns whether there were any. */
+  refused({ problems = {}, ibans = {} }) {
+    const named = (found) => this.rows.filter((row) => Object.hasOwn(found, row.dataset.field));
+    for (const row of named(problems)) this.complain(row, problems[row.dataset.field]);
+    for (const row of named(ibans)) {
+      row.querySelector(".iban").innerHTML = ibans[row.dataset.field];
+      this.complain(row, "This vendor's IBAN has changed. Check it, then tick the box.");
+    }
+    const first = this.rows.find((row) => row.matches(".refused"));
+    if (first) this.focus(first);
+    return Boolean(first);
+  }
+
+  checkIban() {
+    (this.active.querySelector("[name=iban_checked]") ?? this.rows.map(uncheckedIban).find(Boolean))?.click();
+  }
+}

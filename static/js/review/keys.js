@@ -1,0 +1,33 @@
+// Which key means which command. templates/review/keys.html lists them for people.
+
+const ALWAYS = {
+  Enter: "confirm", Escape: "restore", ArrowDown: "nextValue", ArrowUp: "previousValue",
+  PageDown: "nextPage", PageUp: "previousPage",
+};
+// In a text box these need Alt.
+const COMMANDS = {
+  x: "absent", c: "checkIban", r: "rotate", f: "fit", z: "undo", s: "skip", j: "reject",
+  d: "duplicate", a: "escalate", p: "split", m: "move", g: "grid",
+  "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", ArrowDown: "scrollDown", ArrowUp: "scrollUp",
+};
+const BY_POSITION = { Equal: "=", Minus: "-" };
+
+/** The command's name and its argument, or nothing for a key that is the browser's. */
+export function commandFor(event) {
+  const { key, code, target, altKey } = event;
+  if (event.isComposing || event.ctrlKey || event.metaKey) return [];
+  const typing = target.matches("input:not([type=checkbox])");
+  // A question mark is text only once something has been typed in a text field.
+  const midText = typing && target.selectionStart > 0 && target.closest("[data-type=text]");
+  if (key === "?" && !midText) return ["help"];
+  if (key === "Enter" && target.matches("a, summary, button:not(#confirm)")) return [];
+  if (!altKey && ALWAYS[key] && (typing || !key.startsWith("Arrow"))) return [ALWAYS[key]];
+  if (typing && !altKey) return [];
+  // With Option, a Mac types another character, so only the key's position tells which it was.
+  const position = BY_POSITION[code] ?? code.replace(/^Key|^Digit/, "").toLowerCase();
+  const isText = /^[!-~€]$/.test(key) && !/^\w$/.test(key) && altKey && typing;
+  const command = COMMANDS[key.length === 1 ? key.toLowerCase() : key];
+  if (command || isText) return [command];
+  const plain = /^[a-z\d]$/i.test(key) ? key : position;
+  return /^\d$/.test(plain) ? ["pick", Number(plain) || 10] : [altKey && COMMANDS[plain]];
+}

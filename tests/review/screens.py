@@ -1,0 +1,61 @@
+"""Making items that wait, and reading and sending review screens as a browser would."""
+
+import itertools
+from html.parser import HTMLParser
+
+from django.test import Client
+
+from reviewapp.models import Item
+from tests.factories import make_document
+
+serial = itertools.count(1)
+
+
+def doubtful(project, sure=0.5, **values):
+    """A document whose total alone is in doubt, and that is no other's twin."""
+    values = {"vendor": f"Shop {next(serial)}", "date": "2024-03-15", "total": "9.00"} | values
+    return make_document(project, sure={"total": sure}, **values)
+
+
+def audit(make, project, blind=False, **values):
+    item = make(project, **values)
+    assert item.is_audit
+    Item.objects.filter(pk=item.pk).update(is_blind=blind)
+    return item
+
+
+def values_of(item):
+    return {entry.field.name: entry.value for entry in item.entries.all()}
+
+
+def signed_in(user):
+    client = Client(headers={"HX-Request": "true"})
+    client.force_login(user)
+    return client
+
+
+class Screen(HTMLParser):
+    def __init__(self, client, response):
+        super().__init__()
+        assert response.status_code == 200, response.content
+        self.client, self.text = client, response.content.decode()
+        self.item, self.form = None, {}
+        self.feed(self.text)
+
+    @classmethod
+    def open(cls, client, project, query=""):
+        return cls(client, client.get(f"/projects/{project.slug}/review{query}"))
+
+    def handle_starttag(self, tag, attrs):
+        attrs = dict(attrs)
+        if "data-item" in attrs:
+            self.item = int(attrs["data-item"])
+        if tag == "input" and (attrs.get("type") != "checkbox" or "checked" in attrs):
+            self.form[attrs["name"]] = attrs.get("value", "")
+
+    def post(self, action="answer", values=None, **more):
+        typed = {f"value.{name}": text for name, text in (values or {}).items()}
+        return self.client.post(f"/items/{self.item}/{action}", self.form | typed | more)
+
+    def then(self, action="answer", values=None, **more):
+        return Screen(self.client, self.post(action, values, **more))
