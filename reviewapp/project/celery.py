@@ -9,8 +9,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
 
 app = Celery("reviewapp", include=["worker.tasks"])
 app.conf.update(
-    broker_url=settings.BROKER_URL
-    or f"reviewapp.project.broker:Transport+sqlite:///{settings.DATA_DIR}/broker.sqlite3",
+    broker_url=settings.BROKER_URL or f"sqlite:///{settings.DATA_DIR}/broker.sqlite3",
+    broker_transport=None if settings.BROKER_URL else "reviewapp.project.broker:Transport",
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,  # the sweeper sends it again, so an upload never waits on the broker

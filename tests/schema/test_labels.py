@@ -20,8 +20,10 @@ def test_an_empty_cell_is_unlabelled_and_a_dash_is_absent(tmp_path):
 @pytest.mark.parametrize(
     "saved",
     [
-        "\ufeffFile;Vendor;Date;TOTAL\r\na.jpg;Café Bleu;25.04.2023;1.234,50\r\n;;;\r\nb.jpg;-;05.04.2023;",
-        'April\n\nfile, vendor, date, total\n./a.jpg, Café Bleu, 4/25/2023, "$1,234.5"\nb.jpg,-,4/5/2023',
+        "\ufeffFile;Vendor;Date;TOTAL\r\na.jpg;Café Bleu;25.04.2023;1.234,50\r\n"
+        ";;;\r\nb.jpg;-;05.04.2023;",
+        'April\n\nfile, vendor, date, total\n'
+        './a.jpg, Café Bleu, 4/25/2023, "$1,234.5"\nb.jpg,-,4/5/2023',
         "sep=\t\ntotal\tfile\tnote\tvendor\tdate\n1234.5\ta.jpg\tx\tCafé Bleu\t25 Apr 2023\n"
         "\tb.jpg\t\t'-\t2023-04-05 00:00:00",
     ],

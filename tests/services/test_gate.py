@@ -157,7 +157,8 @@ def test_date_order_comes_from_the_vendor_then_the_project_then_a_person(receipt
         either = {"date": {"value": "2023-05-04", "month_first": "2023-04-05"}}
         return make_document(receipts, vendor=vendor, date="04/05/2023", readings=either)
 
-    assert reasons(asked := dated("Blue Cafe"), "date") == ["ambiguous_date"]
+    asked = dated("Blue Cafe")
+    assert reasons(asked, "date") == ["ambiguous_date"]
     answer(asked, reviewer, date="2023-04-05")
     Project.objects.update(date_order="dmy")
     dates = [dated(name).entries.get(field__name="date") for name in ("Blue Cafe", "Red Inn")]

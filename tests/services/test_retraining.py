@@ -12,7 +12,7 @@ from reviewapp.services.errors import Refused
 from tests.factories import answer, make_embedded
 from worker import engine
 
-WIDTH = 768
+WIDTH = 1536
 
 
 @pytest.fixture

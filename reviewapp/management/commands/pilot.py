@@ -97,13 +97,13 @@ def summary(
             f"{share(counts['unseen'], counts['labelled']):>18}"
             f"{share(counts['unseen_wrong'], counts['unseen']):>16}"
         )
+    hours = total["unseen"] * seconds_per_value / 3600
     return [
         *lines,
         f"Files: {items['all']}; failed: {items['failed']}; "
         f"touched by nobody: {share(items['untouched'], items['all'])}, "
         f"of them with a wrong value: {share(items['untouched_wrong'], items['untouched'])}.",
-        f"Keying spared by skipping review: {total['unseen'] * seconds_per_value / 3600:.1f} hours, "
-        f"at {seconds_per_value:g} s a value.",
+        f"Keying spared by skipping review: {hours:.1f} hours at {seconds_per_value:g} s a value.",
     ]
 
 

@@ -24,8 +24,9 @@ def standing(field: Field, calibration: Calibration) -> list[Line]:
     if field.always_review:
         return [Line("Always reviewed", "", "A person checks every value, whatever its score.")]
     if field.manual_threshold is not None:
+        score = field.get_manual_score_display()
         sentence = (
-            f"Accepted at or above {field.manual_threshold:g} on {field.get_manual_score_display()},"
+            f"Accepted at or above {field.manual_threshold:g} on {score},"
             " set by hand. No evidence holds this to the target."
         )
         return [Line("Uncertified", "doubt", sentence)]

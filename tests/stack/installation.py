@@ -1,0 +1,95 @@
+"""A real installation in a scratch folder, driven as an operator and a program would."""
+
+import json
+import os
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import closing, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SAMPLES = ROOT / "fixtures" / "samples"
+PASSWORD = "the first admin's password"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            if result := condition():
+                return result
+        time.sleep(0.2)
+    raise TimeoutError(f"Still waiting after {seconds} s")
+
+
+class Installation:
+    def __init__(self, folder):
+        self.folder, self.port, self.supervisor = folder, free_port(), None
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = os.environ | {
+            "DJANGO_SETTINGS_MODULE": "reviewapp.project.settings",
+            "REVIEWAPP_DATA_DIR": str(folder),
+            "REVIEWAPP_ADMIN_PASSWORD": PASSWORD,
+            "REVIEWAPP_SCORING_LEASE_SECONDS": "8",
+        }
+
+    def command(self, *arguments):
+        return [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
+
+    def run(self, *arguments, status=0):
+        command = self.command(*arguments)
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done
+
+    def start(self):
+        command = self.command("--port", self.port)
+        self.supervisor = subprocess.Popen(command, env=self.environment, start_new_session=True)
+        wait_until(lambda: self.get("/healthz"))
+
+    def signal_all(self, number):
+        os.killpg(self.supervisor.pid, number)
+        self.supervisor.wait(60)
+
+    def stop(self):
+        if self.supervisor:
+            with suppress(ProcessLookupError):
+                self.signal_all(signal.SIGKILL)
+
+    def living_processes(self):
+        listing = subprocess.run(["ps", "-Ao", "pgid=,stat="], capture_output=True, text=True)
+        rows = [line.split() for line in listing.stdout.splitlines()]
+        return [row for row in rows if int(row[0]) == self.supervisor.pid and "Z" not in row[1]]
+
+    def get(self, path, token=""):
+        request = urllib.request.Request(
+            self.url + path, headers={"Authorization": f"Bearer {token}"}
+        )
+        with urllib.request.urlopen(request, timeout=60) as response:
+            return json.load(response)
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.folder / "reviewapp.sqlite3", timeout=60)) as database:
+            return database.execute(sql).fetchall()
+
+    def count(self, *states):
+        rows = self.query("SELECT state FROM reviewapp_item")
+        return sum(state in states for (state,) in rows)
+
+    def sign_in(self, page):
+        page.set_default_timeout(120_000)
+        page.goto(self.url)
+        page.get_by_label("Username").fill("admin")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+        page.get_by_role("heading", name="Projects").wait_for()
