@@ -1,4 +1,4 @@
-"""Single pages of a stored file: the picture of an image item, and parts that reviewers split off."""
+"""The picture of an image item, and the parts that reviewers split from a file."""
 
 import io
 import math
@@ -21,7 +21,7 @@ def open_image(data: bytes) -> tuple[Image.Image, Preview]:
             page = Image.fromarray(pdf.render(pdf.load_page(document, 0), pictures.PREVIEW_PIXELS))
     else:
         with pictures.open_picture(data) as (file, frames):
-            page = pictures.shrink(pictures.decode(file, frames[0]), pictures.PREVIEW_PIXELS)
+            page = pictures.decode(file, frames[0], pictures.PREVIEW_PIXELS)
     return page, pictures.preview(page)
 
 
@@ -65,7 +65,6 @@ def _crop(page: Image.Image, box: Box) -> Image.Image:
 
 
 def _jpeg(page: Image.Image) -> tuple[bytes, str]:
-    page = pictures.shrink(page, math.inf)
     page.save(saved := io.BytesIO(), "JPEG", quality=95, subsampling=0, comment=b"")
     return saved.getvalue(), ".jpg"
 
@@ -75,7 +74,7 @@ def _tiff(pages: Iterator[Image.Image]) -> tuple[bytes, str]:
     with TiffImagePlugin.AppendingTiffWriter(saved) as writer:
         for page in pages:
             page.info.clear()
-            if {colour for _, colour in page.getcolors(2) or [(0, None)]} <= {(0,) * 3, (255,) * 3}:
+            if not any(page.convert("L").histogram()[1:255]):  # only black and white
                 page.convert("1").save(writer, "TIFF", compression="group4")
             else:
                 page.save(writer, "TIFF", compression="jpeg", quality=90)

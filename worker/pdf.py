@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 
 from reviewapp.schema.limits import UnreadableFile
 from worker.file_checks import check_pages, check_pixels
+from worker.pictures import LONGEST_SIDE
 
 
 def is_pdf(data: bytes) -> bool:
@@ -50,7 +51,8 @@ def images(page: pdfium.PdfPage) -> list[pdfium.PdfImage]:
 def render(page: pdfium.PdfPage, pixels: float) -> np.ndarray:
     """The page in RGB, at about this many pixels whatever its printed size."""
     width, height = page.get_size()
-    bitmap = page.render(scale=(pixels / (width * height)) ** 0.5, rev_byteorder=True)
+    scale = min((pixels / (width * height)) ** 0.5, LONGEST_SIDE / max(width, height))
+    bitmap = page.render(scale=scale, rev_byteorder=True)
     return bitmap.to_numpy().copy()
 
 

@@ -1,7 +1,9 @@
 """Decode picture files into plain RGB pages, and encode previews."""
 
 import io
+import math
 import struct
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,13 +17,15 @@ from worker.file_checks import TOO_MANY_PIXELS, check_pages, check_pixels
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # check_pixels refuses these
 
 # Named, because some of Pillow's other readers start outside programs.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "AVIF", "HEIF")
 UNSUPPORTED = (
     "This file is damaged, or is not a PDF, JPEG, PNG, TIFF, WebP, HEIC, AVIF, GIF or BMP."
 )
-JPEG_LONGEST_SIDE = 65_500
+MOST_PIXELS = 40_000_000  # a little over A4 at 600 dpi
+LONGEST_SIDE = 32_000  # OpenCV warps nothing longer
 PREVIEW_PIXELS = 4_000_000
 
 
@@ -35,29 +39,29 @@ def open_picture(data: bytes) -> Iterator[tuple[Image.Image, list[int]]]:
         yield file, frames
 
 
-def decode(file: Image.Image, frame: int) -> Image.Image:
+def decode(file: Image.Image, frame: int, most_pixels: float = MOST_PIXELS) -> Image.Image:
     """One page in 8-bit RGB on white, turned as its EXIF tag says."""
     with _plain_errors():
         file.seek(frame)
-        page = ImageOps.exif_transpose(file)
-        across, down = file.info.get("dpi", (0, 0))
-        if (
-            file.mode == "1" and down and 1.5 < across / down < 2.5
-        ):  # a fax's rows are twice as tall
-            page = page.resize((page.width, round(page.height * across / down)))
-        if page.mode.startswith(("I", "F")):
-            page = _to_eight_bits(page)
+        if file.format in ("JPEG", "MPO"):  # These decode faster straight to a half or a quarter.
+            scale = (most_pixels / 2 / (file.width * file.height)) ** 0.5
+            file.draft(None, (math.ceil(file.width * scale), math.ceil(file.height * scale)))
+        ImageOps.exif_transpose(file, in_place=True)
+        page = _to_eight_bits(file) if file.mode.startswith(("I", "F")) else file
         if page.has_transparency_data:
-            clear = page.convert("RGBA")
+            clear = page if page.mode == "RGBA" else page.convert("RGBA")
             page = Image.new("RGB", page.size, "white")
             page.paste(clear, mask=clear)
-        return page if page.mode == "RGB" else page.convert("RGB")
+        if page.mode not in ("L", "RGB"):
+            page = page.convert("L" if page.mode == "1" else "RGB")
+        across, down = map(float, file.info.get("dpi", (0, 0)))
+        if file.mode == "1" and down and 1.5 < across / down < 2.5:  # a fax with tall pixels
+            page = page.resize((page.width, round(page.height * across / down)))
+        return shrink(page, most_pixels).convert("RGB")
 
 
-def shrink(
-    page: Image.Image, most_pixels: float, longest_side: int = JPEG_LONGEST_SIDE
-) -> Image.Image:
-    scale = min((most_pixels / (page.width * page.height)) ** 0.5, longest_side / max(page.size))
+def shrink(page: Image.Image, most_pixels: float) -> Image.Image:
+    scale = min((most_pixels / (page.width * page.height)) ** 0.5, LONGEST_SIDE / max(page.size))
     if scale >= 1:
         return page
     width, height = (max(int(side * scale), 1) for side in page.size)
@@ -90,9 +94,10 @@ def _page_frames(file: Image.Image) -> list[int]:
 
 def _to_eight_bits(page: Image.Image) -> Image.Image:
     """Scaled by the brightest value, since many 16-bit files use only 10 or 12 of the bits."""
-    levels = np.nan_to_num(np.array(page, np.float32), copy=False, posinf=0).clip(0)
+    levels = np.nan_to_num(np.array(page, np.float32), copy=False, posinf=0)
+    levels.clip(0, out=levels)
     levels *= 255 / (levels.max() or 1)
-    return Image.fromarray(levels.round().astype(np.uint8))
+    return Image.fromarray(levels.round(out=levels).astype(np.uint8))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from itertools import groupby
 
 from reviewapp.schema.readings import Box
 
@@ -21,7 +22,11 @@ Run = list[Piece]
 
 def clean(text: str) -> str:
     """Ligatures and wide forms as plain letters, without NUL or other invisible characters."""
-    plain = unicodedata.normalize("NFKC", text.replace("´", "'"))
+    # Fractions and raised digits stay as they are: "8½" is not 81/2, nor a footnoted "50¹" 501.
+    parts = groupby(text.replace("´", "'"), lambda c: unicodedata.category(c) == "No")
+    plain = "".join(
+        unicodedata.normalize("NFC" if raised else "NFKC", "".join(part)) for raised, part in parts
+    )
     return "".join(c for c in plain if unicodedata.category(c)[0] not in "CZ" and c != "\ufffd")
 
 

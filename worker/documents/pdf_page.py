@@ -17,7 +17,7 @@ from worker.documents.pdf_text import image_box, quarter_turns, read_layer
 
 DRAWN_PIXELS = 2_800_000  # A4 at 170 dpi
 SCAN_PIXELS = (4_000_000, 36_000_000)  # A4 at 200 to 600 dpi
-FEW_WORDS = 15
+STAMP_WORDS = 60  # a layer this short may be only a stamp on a page that is otherwise drawn
 SMALLEST_PICTURE = 16  # pixels
 SPOT_CHECKS = 3
 
@@ -30,8 +30,9 @@ def read_pdf_page(page: pdfium.PdfPage) -> tuple[np.ndarray, list[Run]]:
         pixels = pdf.render(page, DRAWN_PIXELS)
         layer = read_layer(page, pixels.shape[1], pixels.shape[0])
         runs = [run for run in layer.runs if np.ptp(_area(pixels, bounds(run))) > 16]
-        if not layer.has_holes and _is_prose(runs) and _matches_print(pixels, runs):
-            return pixels, runs + _read_pictures(page, pixels, runs)
+        doubtful = layer.has_holes or _is_loose(runs) or _is_stamp(page, runs)
+        if not doubtful and _matches_print(pixels, runs):
+            return pixels, runs + _read_rest(page, pixels, runs)
     return ocr.read_page(pdf.render(page, _scan_pixels(page)))
 
 
@@ -50,11 +51,15 @@ def _is_scan(page: pdfium.PdfPage) -> bool:
     return 2 * sum(hidden) >= len(hidden)
 
 
-def _is_prose(runs: list[Run]) -> bool:
-    """Whether there are enough words to be more than a stamp, and they are not loose letters."""
+def _is_loose(runs: list[Run]) -> bool:
+    """Whether half of the words are single letters."""
     words = [piece.text for run in runs for piece in run]
-    loose = sum(len(word) == 1 and word.isalpha() for word in words)
-    return len(words) >= FEW_WORDS and loose < len(words) / 2
+    return 2 * sum(len(word) == 1 and word.isalpha() for word in words) >= len(words)
+
+
+def _is_stamp(page: pdfium.PdfPage, runs: list[Run]) -> bool:
+    covered = sum(_page_share(page, image) for image in pdf.images(page))
+    return covered > 0.5 and sum(map(len, runs)) < STAMP_WORDS
 
 
 def _matches_print(pixels: np.ndarray, runs: list[Run]) -> bool:
@@ -76,22 +81,24 @@ def _matches_print(pixels: np.ndarray, runs: list[Run]) -> bool:
     return 2 * sum(agreed) >= len(agreed)
 
 
-def _read_pictures(page: pdfium.PdfPage, pixels: np.ndarray, runs: list[Run]) -> list[Run]:
-    """Text that only the page's pictures hold, such as a logo, a letterhead or a pasted scan."""
+def _read_rest(page: pdfium.PdfPage, pixels: np.ndarray, runs: list[Run]) -> list[Run]:
+    """Text that the layer lacks, such as a logo, a letterhead or a pasted scan."""
     height, width = pixels.shape[:2]
-    rest = np.full_like(pixels, 255)
+    # With so little in the layer, the rest may be letters drawn as outlines, anywhere on the page.
+    rest = pixels.copy() if sum(map(len, runs)) < STAMP_WORDS else np.full_like(pixels, 255)
     for image in pdf.images(page):
         box = image_box(page, image, width, height)
         if min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_PICTURE:
             _area(rest, box)[:] = _area(pixels, box)
     for run in runs:
-        _area(rest, bounds(run))[:] = 255
-    left, top, across, down = cv2.boundingRect((rest[..., 1] < 224).view(np.uint8))
+        left, top, right, bottom = bounds(run)
+        _area(rest, (left - 2, top - 2, right + 2, bottom + 2))[:] = 255
+    x, y, across, down = cv2.boundingRect((rest[..., 1] < 224).view(np.uint8))
     if min(across, down) < SMALLEST_PICTURE / 2:
         return []
-    left, top = max(left - 16, 0), max(top - 16, 0)
-    inked = rest[top : top + down + 32, left : left + across + 32]
-    found = recognise(rest, find_lines(inked, enlargement=0.7) + np.array([left, top]))
+    x, y = max(x - 16, 0), max(y - 16, 0)
+    inked = rest[y : y + down + 32, x : x + across + 32]
+    found = recognise(rest, find_lines(inked, enlargement=0.7) + np.array([x, y]))
     return [run for run in found if legibility([run]) >= 0.8 and len(_letters(run)) > 1]
 
 

@@ -10,7 +10,6 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from reviewapp.schema.readings import Box
-from worker import pdf
 from worker.documents.layout import Piece, Run, bounds, clean
 
 WORD_GAP, RUN_GAP = 0.17, 0.9  # in line heights

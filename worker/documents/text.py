@@ -17,8 +17,6 @@ from worker.file_checks import check_bytes
 if threads():
     cv2.setNumThreads(threads())
 
-MOST_PIXELS = 40_000_000  # a little over A4 at 600 dpi
-LONGEST_SIDE = 32_000  # OpenCV warps nothing longer
 PREVIEW_LINE_HEIGHT = 28  # pixels that keep a line legible when a reviewer zooms in
 
 
@@ -55,11 +53,7 @@ def read_pages(
     else:
         with pictures.open_picture(data) as (file, frames):
             for number in numbers or range(len(frames)):
-                yield ocr.read_page(_pixels(pictures.decode(file, frames[number])))
-
-
-def _pixels(page: Image.Image) -> np.ndarray:
-    return np.asarray(pictures.shrink(page, MOST_PIXELS, LONGEST_SIDE))
+                yield ocr.read_page(np.asarray(pictures.decode(file, frames[number])))
 
 
 def _share(box: Box, width: int, height: int) -> Box:
