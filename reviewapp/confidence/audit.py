@@ -10,15 +10,18 @@ DEFAULT_BLIND_SHARE = 0.2
 # The first audits are all filled in, so that a new team sees what the model reads.
 FIRST_SEEN_AUDITS = 20
 FIRST_AUDITS = 50
+BACKLOG_SAMPLE, BACKLOG_SHARE = 2_000, 0.1
 PATIENCE = 1_000
 AFTER_WITHDRAWAL = 0.5
 
 
-def audit_chance(certificates: Iterable[Certificate], floor: float = DEFAULT_FLOOR) -> float:
-    """The chance that the next item has every field checked."""
+def audit_chance(
+    certificates: Iterable[Certificate], floor: float = DEFAULT_FLOOR, backlog: int = 0
+) -> float:
+    """The chance that the next item has every field checked. `backlog` items wait for a route."""
     certificates = list(certificates)
     audits = max((certificate.audits for certificate in certificates), default=0)
-    if audits < FIRST_AUDITS:
+    if audits < max(FIRST_AUDITS, min(BACKLOG_SAMPLE, backlog * BACKLOG_SHARE)):
         return 1.0
     sides = [side for each in certificates for side in (each.present, each.absent)]
     # An audit costs the values that would have been accepted, and buys those within reach.
@@ -47,4 +50,4 @@ def blind_chance(certificates: Iterable[Certificate], share: float = DEFAULT_BLI
 
 def backlog_sample(backlog: int, target: float) -> int:
     """How many items of a backlog to draw and answer before the rest is routed."""
-    return min(backlog, max(2_000, math.ceil(20 / target)))
+    return min(backlog, max(BACKLOG_SAMPLE, math.ceil(20 / target)))

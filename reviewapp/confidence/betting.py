@@ -6,7 +6,7 @@ inequality). docs/method.md has the argument in full.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -44,9 +44,13 @@ class Trials:
     favourite: int  # the level to bet on until the answers prefer another
 
     def since(self, start: int) -> "Trials":
-        columns = (self.counted_from, self.failed_from, self.credit, self.doubt)
-        counted_from, failed_from, credit, doubt = (column[start:] for column in columns)
-        return Trials(counted_from, failed_from, credit, doubt, self.target, self.favourite)
+        return replace(
+            self,
+            counted_from=self.counted_from[start:],
+            failed_from=self.failed_from[start:],
+            credit=self.credit[start:],
+            doubt=self.doubt[start:],
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Certifies one field's thresholds by replaying its audits. Nothing is remembered between calls."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from enum import StrEnum
 from typing import Any
 
@@ -115,6 +115,21 @@ def certify(audits: Audits, target: float, miss_target: float = DEFAULT_MISS_TAR
         _side(audits, side, _tests(audits, side, target, miss_target)) for side in (True, False)
     )
     return Certificate(present, absent, drawn, blind_only)
+
+
+def stricter(certificate: Certificate, warned: Certificate) -> Certificate:
+    """Takes withdrawals, and nothing else, from a certificate on audits out of draw order."""
+
+    def choose(side: Side, other: Side) -> Side:
+        if other.withdrawals <= side.withdrawals:
+            return replace(side, suspicion=max(side.suspicion, other.suspicion))
+        return replace(other, threshold=None, state=State.WITHDRAWN, accepted=0.0)
+
+    return replace(
+        certificate,
+        present=choose(certificate.present, warned.present),
+        absent=choose(certificate.absent, warned.absent),
+    )
 
 
 def blind_finds_more(audits: Audits) -> bool:

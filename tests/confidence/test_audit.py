@@ -42,3 +42,9 @@ def test_a_backlog_gets_a_bounded_sample():
     assert backlog_sample(300, 0.05) == 300
     assert backlog_sample(300_000, 0.05) == backlog_sample(3_000_000, 0.05) == 2_000
     assert backlog_sample(300_000, 0.002) > 2_000
+
+
+def test_a_backlog_waits_for_its_whole_sample():
+    assert audit_chance([certificate(right(1_999))], backlog=300_000) == 1
+    assert audit_chance([certificate(right(2_000))], backlog=300_000) == 0.05
+    assert audit_chance([certificate(right(300))], backlog=500) == 0.05

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from reviewapp.confidence.gate import Audits, Certificate, State, certify
+from reviewapp.confidence.gate import Audits, Certificate, State, certify, stricter
 
 
 def audits(wrong, probability=0.995, present=True, blind=True, overridden=False, drawn=True):
@@ -124,3 +124,12 @@ def test_a_certificate_survives_json():
 def test_a_target_must_be_a_share(target):
     with pytest.raises(ValueError, match="target"):
         certify(audits([]), target)
+
+
+def test_audits_out_of_order_can_withdraw_but_never_certify():
+    none_yet, good = certify(audits([]), 0.02), certify(audits(right(200)), 0.02)
+    recovered = certify(audits(np.concatenate([right(200), every(2, 8), right(300)])), 0.02)
+    assert recovered.present.threshold
+    assert stricter(none_yet, good).present.threshold is None
+    assert stricter(good, recovered).present.threshold is None
+    assert stricter(good, good) == good
