@@ -90,7 +90,11 @@ TEMPLATES = [
         "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["reviewapp.web.filters", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "reviewapp.web.filters",
+                "reviewapp.web.review.filters",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

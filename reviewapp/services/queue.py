@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
 from django.utils import timezone
@@ -87,6 +88,28 @@ def ordinary(project: Project, order: str) -> list[QuerySet[Item]]:
         runs = [drawn.order_by("drawn_at", "id")]
     # Many of the undrawn will finish by themselves once the audits are answered.
     return [*runs, items.filter(drawn_at=None).order_by("id")]
+
+
+def slice_of(runs: Sequence[QuerySet[Item]], start: int, size: int) -> list[Item]:
+    """Part of several runs, as if they were one list."""
+    items: list[Item] = []
+    for run in runs:
+        if len(items) < size:
+            found = list(run[start : start + size - len(items)])
+            start = start - run.count() if start and not found else 0
+            items += found
+    return items
+
+
+def figures(project: Project) -> dict[str, Any]:
+    drawn, undrawn = ordinary(project, Order.OLDEST)
+    firsts = [run.values_list("received_at").first() for run in (audits(project), drawn, undrawn)]
+    return {
+        "waiting": waiting(project).count(),
+        "audits": audits(project).count(),
+        "escalated": escalated(project).count(),
+        "since": min((first[0] for first in firsts if first), default=None),
+    }
 
 
 def take_next(

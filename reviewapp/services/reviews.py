@@ -56,7 +56,7 @@ def submit(
     else:
         kind = Review.Kind.REVIEW
     entries = settling.entries_of(item)
-    review = Review(user=user, kind=kind, seconds=_bounded(seconds), key=key or None)
+    review = Review(user=user, kind=kind, seconds=bounded(seconds), key=key or None)
     record(item, entries, answers.parse(item, entries, typed), review)
     return item
 
@@ -88,7 +88,7 @@ def close(
     item = lock(item_id, user, revision)
     if item.closure:
         raise Conflict(f"This item is already closed. {item.get_closure_display()}.")
-    review = Review(user=user, kind=Review.Kind.CLOSE, note=closure, seconds=_bounded(seconds))
+    review = Review(user=user, kind=Review.Kind.CLOSE, note=closure, seconds=bounded(seconds))
     record(item, settling.entries_of(item), {}, review)
     return item
 
@@ -105,5 +105,5 @@ def undo(review: Review, user: User) -> Item:
     return item
 
 
-def _bounded(seconds: float | None) -> float | None:
+def bounded(seconds: float | None) -> float | None:
     return min(seconds, MOST_SECONDS) if seconds is not None and seconds >= 0 else None

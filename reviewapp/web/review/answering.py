@@ -9,14 +9,11 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from reviewapp.models import Item, Project, Reading, State
-from reviewapp.schema.fields import Value
 from reviewapp.services import answers, desk, holds, settling
 from reviewapp.services.access import REVIEWERS
 from reviewapp.services.errors import Conflict, Refused
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import forms, rows, screen
-
-PREFIX = "value."
 
 
 @allow(REVIEWERS)
@@ -34,7 +31,7 @@ def review(request: Request, project: Project) -> HttpResponse:
 @screen.refusals_as_json
 def answer(request: Request, item: Item) -> HttpResponse:
     sent = desk.Submission(
-        values=typed_values(request, item),
+        values=forms.typed_values(request.POST, item),
         ibans_checked=request.POST.getlist("iban_checked"),
         **forms.cleaned(forms.AnswerForm(request.POST)),
     )
@@ -71,23 +68,12 @@ def _look_again(
     return screen.keeping_draft(screen.show(request, item.project, item.pk, warning=str(change)))
 
 
-def typed_values(request: Request, item: Item) -> dict[str, Value]:
-    sent = {
-        name.removeprefix(PREFIX): request.POST[name].strip()
-        for name in request.POST
-        if name.startswith(PREFIX)
-    }
-    if item.project.has_documents:
-        return dict(sent)
-    return {name: text == "yes" for name, text in sent.items()}
-
-
 @allow(REVIEWERS)
 @require_POST
 @screen.refusals_as_json
 def check(request: Request, item: Item) -> HttpResponse:
     """How typed values would be stored, or why they cannot be."""
-    values = answers.parse(item, settling.entries_of(item), typed_values(request, item))
+    values = answers.parse(item, settling.entries_of(item), forms.typed_values(request.POST, item))
     return JsonResponse({"values": values})
 
 

@@ -1,15 +1,19 @@
 """What the review pages send."""
 
+from collections import defaultdict
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
-from reviewapp.models import Closure
+from reviewapp.models import Closure, Item
+from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.errors import Refused
+from reviewapp.services.grid import Answer
 from reviewapp.services.queue import Order, Selection
 
+PREFIX = "value."
 REJECTIONS = (Closure.UNREADABLE, Closure.WRONG_KIND, Closure.DUPLICATE)
 
 
@@ -40,6 +44,48 @@ class RejectForm(ScreenForm):
 
 class EscalateForm(ScreenForm):
     note = forms.CharField(max_length=2000)
+
+
+class MoveForm(ScreenForm):
+    to = forms.SlugField()
+
+
+class SplitForm(ScreenForm):
+    starts = forms.RegexField(r"^\d{1,4}( \d{1,4})*$", required=False)
+    boxes = forms.RegexField(r"^(\d{1,4}( \d(\.\d+)?){4};)+$", required=False)  # page and edges
+    drop_rest = forms.BooleanField(required=False)
+
+    def clean_starts(self) -> set[int]:
+        return set(map(int, self.cleaned_data["starts"].split()))
+
+    def clean_boxes(self) -> dict[int, list[tuple[float, ...]]]:
+        boxes = defaultdict(list)
+        for page, *edges in map(str.split, self.cleaned_data["boxes"].split(";")[:-1]):
+            boxes[int(page)].append(tuple(map(float, edges)))
+        return boxes
+
+
+class GridForm(forms.Form):
+    label = forms.IntegerField()
+    key = forms.CharField(max_length=32)
+    seconds = forms.FloatField(required=False, min_value=0)
+    answers = forms.RegexField(r"^(\d{1,18} \d{1,9} (yes|no);){1,100}$")  # item, revision, answer
+
+    def clean_answers(self) -> list[Answer]:
+        sent = map(str.split, self.cleaned_data["answers"].split(";")[:-1])
+        return [Answer(int(item), int(revision), said == "yes") for item, revision, said in sent]
+
+
+def typed_values(query: QueryDict, item: Item) -> dict[str, Value]:
+    """A label sends "no", and then "yes" as well if it is ticked."""
+    sent = {
+        name.removeprefix(PREFIX): str(query[name]).strip()
+        for name in query
+        if name.startswith(PREFIX)
+    }
+    if item.project.has_documents:
+        return dict(sent)
+    return {name: text == "yes" for name, text in sent.items()}
 
 
 def selection_in(query: QueryDict) -> Selection:

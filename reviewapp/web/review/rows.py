@@ -13,6 +13,9 @@ from reviewapp.services import access, desk, settling
 from reviewapp.services.queue import GATE_REASONS
 
 MOST_ALTERNATIVES = 3
+SCORE_NAMES = {
+    "model": "MC", "data": "DC", "word": "WC", "ensemble": "C", "mean": "mean", "spread": "spread",
+}  # fmt: skip
 BINS, HEIGHT = 20, 20  # of a histogram, in the units of its viewBox
 
 
@@ -64,6 +67,19 @@ def reasons_shown(entry: Entry, item: Item) -> list[Reason]:
     return [Reason(reason) for reason in entry.reasons if reason not in hidden]
 
 
+def percent(confidence: float | None) -> str:
+    """Never 100%, which would promise more than a model can."""
+    return "" if confidence is None else f"{min(confidence, 0.99):.0%}"
+
+
+def scores_of(entry: Entry) -> str:
+    return ", ".join(
+        f"{title} {score:.2f}"
+        for name, title in SCORE_NAMES.items()
+        if (score := entry.scores.get(name)) is not None
+    )
+
+
 def twin_context(twin: Item | None, user: User) -> dict[str, Any]:
     """A twin in a project that is closed to this person is mentioned, but not shown."""
     if twin is None or twin.deleted_at or twin.closure:
@@ -98,13 +114,8 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
 
 def _add_confidence(row: Row, entry: Entry) -> None:
     if entry.value == entry.predicted:
-        row.confidence = f"{min(entry.confidence, 0.99):.0%}"
-    names = {"model": "MC", "data": "DC", "word": "WC", "mean": "mean", "spread": "spread"}
-    row.scores = ", ".join(
-        f"{title} {score:.2f}"
-        for name, title in names.items()
-        if (score := entry.scores.get(name)) is not None
-    )
+        row.confidence = percent(entry.confidence)
+    row.scores = scores_of(entry)
     if (members := entry.prediction.member_scores) is not None:
         row.level = f"{entry.scores['ensemble']:.2f}"
         counts = np.bincount(np.minimum(members * BINS, BINS - 1).astype(int))

@@ -23,6 +23,7 @@ export class Fields {
         button.onclick = () => this.take(button);
       }
     }
+    viewer.onChange = () => this.magnify();
     viewer.onPick((text, place, adding) => {
       this.fill(adding ? `${inputOf(this.active).value} ${text}`.trim() : text, place);
       this.check(this.active);
@@ -71,8 +72,13 @@ export class Fields {
     if (place) row.prepend(this.loupe);
     else this.loupe.remove();
     this.viewer.mark(placed.map(([each, where]) => ({ ...where, kind: kindOf(each) })));
-    if (place) this.viewer.enlarge(this.loupe, place);
+    this.magnify();
     row.scrollIntoView({ block: "nearest" });
+  }
+
+  magnify() {
+    const place = this.places.get(this.active);
+    if (place?.page === this.viewer.page) this.viewer.enlarge(this.loupe, place);
   }
 
   edited(row) {

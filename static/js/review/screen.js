@@ -97,7 +97,6 @@ async function send(action, more = {}) {
 
 const save = () => send("answer");
 const showDialog = (id) => document.getElementById(id)?.showModal();
-const scrollBy = (share) => viewer.scroller.scrollBy(0, share * viewer.scroller.clientHeight);
 
 const anywhere = {
   help: () => showDialog("help"),
@@ -118,17 +117,6 @@ const onAnItem = {
   nextValue: () => editor.cycle?.(1),
   previousValue: () => editor.cycle?.(-1),
   checkIban: () => editor.checkIban?.(),
-  zoomIn: () => viewer.zoomBy(1.4),
-  zoomOut: () => viewer.zoomBy(1 / 1.4),
-  fit: () => viewer.change({ zoom: 1, wholePage: viewer.zoom !== 1 || !viewer.wholePage }),
-  rotate() {
-    viewer.change({ turns: (viewer.turns + 1) % 4 });
-    editor.open?.(editor.active);
-  },
-  scrollDown: () => scrollBy(0.4),
-  scrollUp: () => scrollBy(-0.4),
-  nextPage: () => viewer.turnTo(viewer.page + 1),
-  previousPage: () => viewer.turnTo(viewer.page - 1),
   skip: () => isCorrecting() || send("skip"),
   duplicate: () => desk.querySelector(".twin") && send("reject", { closure: "duplicate" }),
   reject: () => showDialog("reject"),
@@ -136,7 +124,7 @@ const onAnItem = {
   move: () => showDialog("move"),
   split: () => location.assign(`${itemUrl()}/split`),
 };
-const commandNamed = (name) => anywhere[name] ?? (desk && onAnItem[name]);
+const commandNamed = (name) => anywhere[name] ?? (desk && (onAnItem[name] ?? viewer.commands[name]));
 
 document.addEventListener("keydown", (event) => {
   const dialog = document.querySelector("dialog[open]");

@@ -12,6 +12,16 @@ export class Viewer {
   zoom = 1;
   marks = [];
   words = new Map();
+  commands = {
+    zoomIn: () => this.zoomBy(1.4),
+    zoomOut: () => this.zoomBy(1 / 1.4),
+    fit: () => this.change({ zoom: 1, wholePage: this.zoom !== 1 || !this.wholePage }),
+    rotate: () => this.change({ turns: (this.turns + 1) % 4 }),
+    scrollDown: () => this.scroller.scrollBy(0, 0.4 * this.scroller.clientHeight),
+    scrollUp: () => this.scroller.scrollBy(0, -0.4 * this.scroller.clientHeight),
+    nextPage: () => this.turnTo(this.page + 1),
+    previousPage: () => this.turnTo(this.page - 1),
+  };
 
   constructor(root, wholePage) {
     this.root = root;
@@ -42,6 +52,7 @@ export class Viewer {
     Object.assign(this, changes);
     this.layOut();
     this.reveal();
+    this.onChange?.();
   }
 
   zoomBy(factor) {

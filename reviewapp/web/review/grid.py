@@ -1,0 +1,47 @@
+"""The grid: one label across a screenful of images."""
+
+import secrets
+from collections import Counter
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from reviewapp.models import Project
+from reviewapp.services import grid, queue
+from reviewapp.services.access import REVIEWERS
+from reviewapp.web.access import Request, allow
+from reviewapp.web.review import forms, screen
+
+
+@allow(REVIEWERS)
+@screen.refusals_as_json
+def grid_page(request: Request, project: Project) -> HttpResponse:
+    if project.has_documents:
+        raise Http404
+    notice, wanted = "", forms.number_in(request.GET, "label")
+    if request.method == "POST":
+        sent = forms.cleaned(forms.GridForm(request.POST))
+        answered = get_object_or_404(project.fields, pk=sent.pop("label"))
+        saved, lost = grid.save(answered, request.user, **sent)
+        notice = f"Saved {answered} for {saved} image{'s' * (saved != 1)}."
+        notice += f" {lost} more had been dealt with in the meantime." if lost else ""
+        wanted = answered.pk
+    work = Counter(grid.waiting_soon(project, request.user))
+    labels = {label.pk: label for label in project.fields.all()}
+    label = labels.get(wanted)
+    entries = grid.take(label, request.user) if label else []
+    if not entries and work and (request.method == "POST" or not label):
+        label = labels[work.most_common(1)[0][0]]
+        entries = grid.take(label, request.user)
+    context = {
+        "project": project,
+        "labels": [(each, each.pk in work) for each in labels.values()],
+        "label": label,
+        "entries": entries,
+        "audits": queue.audits(project).count(),
+        "key": secrets.token_hex(16),
+        "notice": notice,
+    }
+    response = render(request, f"review/grid{'_tiles' if request.htmx else ''}.html", context)
+    response["Cache-Control"] = "no-store"
+    return response

@@ -1,0 +1,61 @@
+"""One item in any state: its values, its history, and correcting it."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from reviewapp.models import Closure, Item, Review, State
+from reviewapp.services import access, desk, settling, triage
+from reviewapp.services.access import REVIEWERS
+from reviewapp.web.access import Request, allow
+from reviewapp.web.review import rows, screen
+
+ACTS: dict[str, str] = {
+    Review.Kind.REVIEW: "Reviewed",
+    Review.Kind.AUDIT: "Audited",
+    Review.Kind.BLIND: "Audited blind",
+    Review.Kind.CORRECTION: "Corrected",
+    Review.Kind.HISTORY: "Answers imported",
+    Review.Kind.UNDO: "Undone",
+    Review.Kind.ESCALATE: "Escalated",
+}
+
+
+@allow(REVIEWERS)
+def item_page(request: Request, item: Item) -> HttpResponse:
+    user, visible = request.user, access.items_of(request.user)
+    last = triage.standing(item.reviews.all()).last()
+    context: dict[str, Any] = {
+        "project": item.project,
+        "item": item,
+        "correcting": item.state == State.DONE and not item.closure,
+        "history": [
+            (_act(review), review)
+            for review in item.reviews.select_related("user", "undone_by").prefetch_related(
+                "decisions__field"
+            )
+        ],
+        "undoable": last
+        if last and last.user_id and (user.is_admin or last.user == user)
+        else None,
+        "parent": visible.filter(pk=item.parent_id).first() if item.parent_id else None,
+        "parts": visible.filter(parent=item).order_by("id"),
+        "other_projects": access.projects_of(user).exclude(pk=item.project_id),
+        "is_held": item.held_until and item.held_until > timezone.now() and item.holder != user,
+    }
+    if hasattr(item, "reading"):
+        context |= screen.item_context(request, item)
+        if not desk.is_open_audit(item):
+            context["predictions"] = [
+                (entry, rows.scores_of(entry), rows.reasons_shown(entry, item))
+                for entry in settling.entries_of(item)
+            ]
+    response = render(request, "review/item.html", context)
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+def _act(review: Review) -> str:
+    return Closure(review.note).label if review.kind == Review.Kind.CLOSE else ACTS[review.kind]

@@ -1,0 +1,107 @@
+"""The queue: what waits, and a search over every item."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from reviewapp.models import Entry, Item, Project, State
+from reviewapp.schema.reasons import OVERRIDES, Reason
+from reviewapp.services import access, desk, queue
+from reviewapp.services.access import REVIEWERS
+from reviewapp.web.access import Request, allow
+from reviewapp.web.review import forms, rows
+
+PAGE = 30
+VIEWS = {
+    "": "Waiting",
+    "escalated": "Escalated",
+    "done": "Finished",
+    "failed": "Failed",
+    "all": "All",
+}
+REASON_NAMES = {
+    Reason.SUM_MISMATCH: "Sums differ",
+    Reason.BAD_IBAN: "Invalid IBAN",
+    Reason.FIRST_IBAN: "First IBAN",
+    Reason.CHANGED_IBAN: "Changed IBAN",
+    Reason.PAID_MARK: "Marked as paid",
+    Reason.UNCERTIFIED: "Too few answers yet",
+    Reason.SNAPPED: "Matched spelling",
+}
+
+
+def name_of(reason: Reason) -> str:
+    return REASON_NAMES.get(reason) or reason.replace("_", " ").capitalize()
+
+
+@allow(REVIEWERS)
+def queue_page(request: Request, project: Project) -> HttpResponse:
+    projects = list(access.projects_of(request.user))
+    selection = forms.selection_in(request.GET)
+    filters = {name: value for name, value in asdict(selection).items() if value not in ("", None)}
+    view = request.GET["view"] if request.GET.get("view") in VIEWS else ""
+    chosen = next((each for each in projects if each.slug == request.GET.get("project")), project)
+    if chosen != project:
+        filters.pop("field", None)
+        return redirect(f"/projects/{chosen.slug}/queue?{urlencode(filters | {'view': view})}")
+    page = min(max(forms.number_in(request.GET, "page"), 1), 10**6)
+    runs = [selection.apply(run) for run in _runs(project, view, selection.order)]
+    items = queue.slice_of(runs, (page - 1) * PAGE, PAGE + 1)
+    context = {
+        "project": project,
+        "projects": projects,
+        "figures": queue.figures(project),
+        "selection": selection,
+        "filters": urlencode(filters),
+        "view": view,
+        "views": VIEWS,
+        "orders": queue.Order.choices,
+        "reasons": sorted((name_of(reason), reason) for reason in Reason),
+        "lines": _lines(items[:PAGE]),
+        "page": page,
+        "has_more": len(items) > PAGE,
+    }
+    return render(request, "review/queue.html", context)
+
+
+def _runs(project: Project, view: str, order: str) -> list[QuerySet[Item]]:
+    if not view:
+        return [queue.audits(project), *queue.ordinary(project, order)]
+    if view == "escalated":
+        return [queue.escalated(project)]
+    items = project.items.filter(deleted_at=None).order_by("-received_at")
+    return [items if view == "all" else items.filter(state=view)]
+
+
+def _lines(items: Sequence[Item]) -> list[dict[str, Any]]:
+    waiting = defaultdict(list)
+    asked = Entry.objects.filter(item__in=items, waiting=True).prefetch_related("field")
+    for entry in asked.only("item_id", "field_id", "reasons"):
+        waiting[entry.item_id].append(entry)
+    now = timezone.now()
+    return [
+        {
+            "item": item,
+            "is_audit": desk.is_open_audit(item),
+            "vendor": "" if desk.is_blind(item) else item.vendor,
+            "due_on": None if desk.is_blind(item) else item.due_on,
+            "confidence": rows.percent(None if item.is_audit else item.confidence),
+            "fields": [entry.field.title for entry in waiting[item.pk]],
+            "reasons": dict.fromkeys(
+                name_of(reason)
+                for entry in waiting[item.pk]
+                for reason in rows.reasons_shown(entry, item)
+                if reason in OVERRIDES
+            ),
+            "is_held": item.held_until and item.held_until > now,
+            "waits": item.state == State.REVIEW,
+        }
+        for item in items
+    ]
