@@ -48,9 +48,9 @@ def _differ(first: _Part, second: _Part) -> bool:
     numbers = first.found.get("invoice_number"), second.found.get("invoice_number")
     if any(n and len(n) > 3 and n in first.letters and n in second.letters for n in numbers):
         return False
-    if first.has("invoice_number", "date") and second.has("invoice_number", "date"):
-        if numbers[0] != numbers[1] and first.is_titled and second.is_titled:
-            return True
+    are_headed = all(part.is_titled and part.has("date") for part in (first, second))
+    if are_headed and numbers[0] != numbers[1]:
+        return True
     are_whole = all(part.has("vendor", "date", "total") for part in (first, second))
     return are_whole and first.found["total"] != second.found["total"]
 

@@ -8,6 +8,7 @@ from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import fold
 from worker.documents.options import Option, Tagging
 from worker.documents.patterns import mend_digits
+from worker.documents.proofreading import proofread
 from worker.documents.tagger import ROLES
 from worker.documents.tokens import Token, join
 
@@ -26,7 +27,9 @@ def field_reading(
     rivals = [option for option in others if option.value is not None]
     alternatives = [
         Candidate(
-            str(_in_order(spec, option, tokens, order)), option.probability, _words(option, tokens)
+            str(_final_value(spec, option, tokens, order)),
+            option.probability,
+            _words(option, tokens),
         )
         for option in rivals[:MOST_ALTERNATIVES]
     ]
@@ -47,8 +50,11 @@ def field_reading(
         Reason.BAD_IBAN: spec.type == FieldType.IBAN
         and not iban.is_valid(best.value, check_country=False),
     }
+    value = _final_value(spec, best, tokens, order)
+    if spec.type == FieldType.TEXT and value != best.value:
+        signals["as_printed"] = 0.0
     return FieldReading(
-        _in_order(spec, best, tokens, order),
+        value,
         min(confidences),
         words,
         confidences,
@@ -63,12 +69,20 @@ def _words(option: Option, tokens: list[Token]) -> list[int]:
     return list(dict.fromkeys(word for index in option.tokens for word in tokens[index].words))
 
 
-def _in_order(
+def _final_value(
     spec: FieldSpec, option: Option, tokens: list[Token], order: DateOrder | None
 ) -> str | None:
     if spec.type == FieldType.DATE and order == "mdy":
         return tokens[option.span[0]].dates[-1].isoformat()
+    if spec.name in ("vendor", "address") and spec.type == FieldType.TEXT and option.value:
+        return _proofread(option.value, tokens[slice(*option.span)])
     return option.value
+
+
+def _proofread(value: str, own: list[Token]) -> str:
+    scores = [t.score for t in own for _ in range(len(t.text) + (not t.offset))]
+    start = max(0, "".join(" " * (not t.offset) + t.text for t in own).find(value))
+    return proofread(value, scores[start:] + [1.0] * len(value))
 
 
 def _signals(

@@ -63,7 +63,7 @@ def make_bill(voice: Voice, count: int, scale: float, tax_included: bool, sign: 
     rates = rng.sample(rates, min(len(rates), 2 if voice.chance(0.5) else 1))
     if voice.chance(0.07):
         rates = [0]
-    step = rng.choice((0.01, 0.01, 0.05, 0.1, 0.5, 1))
+    step = 1 if voice.drops_cents else rng.choice((0.01, 0.01, 0.05, 0.1, 0.5, 1))
     purchases = [
         Purchase(
             _product(voice),
@@ -83,6 +83,11 @@ def make_bill(voice: Voice, count: int, scale: float, tax_included: bool, sign: 
             base += fee - discount
         tax = cents(float(base) * rate / (100 + rate * tax_included))
         tax_lines.append(TaxLine(rate, base - tax * tax_included, tax))
+    if voice.country.code in ("IN", "CA", "US") and len(tax_lines) == 1 and voice.chance(0.2):
+        # Two authorities tax the same goods.
+        first = tax_lines[0]
+        rate = first.rate if voice.country.code == "IN" else rng.choice((1, 2.5, 5))
+        tax_lines.append(TaxLine(rate, first.base, cents(float(first.base) * rate / 100)))
     bill = Bill(purchases, tax_included, discount, fee, tax_lines)
     voice.truth["all_tax"] = f"{bill.tax:.2f}"
     return bill

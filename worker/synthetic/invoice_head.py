@@ -32,10 +32,19 @@ def due_day(voice: Voice) -> str:
 def _party_block(voice: Voice, texts: list[str], heading: str, as_form: bool) -> Block:
     if not as_form:
         top = [voice.caption(heading)] if heading else []
+        if heading and voice.chance(0.12):
+            top.append(f"{voice.caption('party_number')} {voice.number()}")
+        elif heading and voice.chance(0.1):
+            top, texts = [], [f"{top[0]} {texts[0]}", *texts[1:]]
         return lines(top + texts, bold=voice.chance(0.5))
     rows = [[voice.caption(heading)]]
-    if voice.chance(0.5):
-        rows.append([voice.caption(voice.pick("code|other_number|tax_id")), voice.number()])
+    for _ in range(voice.rng.randint(0, 2)):
+        rows.append(
+            [
+                voice.caption(voice.pick("party_number|party_number|other_number|tax_id")),
+                voice.number(),
+            ]
+        )
     if voice.chance(0.5):
         return lines([" ".join(row) for row in rows] + texts)
     captions = [voice.caption("name"), voice.caption("address")] + [""] * len(texts)
@@ -54,8 +63,18 @@ def _customer_lines(voice: Voice) -> list[str]:
     return texts + parties.contacts(voice, customer, 2) * voice.chance(0.25)
 
 
+def draw_other_parties(sheet: Sheet, voice: Voice) -> None:
+    as_form = voice.chance(0.7)
+    for _ in range(voice.rng.randint(1, 2)):
+        heading = voice.pick("ship_to|customer")
+        sheet.draw(_party_block(voice, _customer_lines(voice), heading, as_form), LEFT)
+        sheet.skip()
+
+
 def _title_and_details(voice: Voice, is_credit: bool) -> tuple[Block, list[Block]]:
     title = voice.say("credit_title" if is_credit else "invoice_title")
+    if voice.chance(0.08):
+        title += " " + voice.pick("{}|({})").format(voice.words(3).lower())
     number = voice.number()
     number = voice.record("invoice_number", number, number) if voice.chance(0.97) else ""
     day = voice.day(voice.today, "date")
@@ -72,7 +91,7 @@ def _title_and_details(voice: Voice, is_credit: bool) -> tuple[Block, list[Block
     if voice.chance(0.45):
         pairs.append([voice.caption("due_date"), due_day(voice)])
     for _ in range(voice.rng.randint(0, 4)):
-        pairs.insert(voice.rng.randint(0, len(pairs)), _other_detail(voice))
+        pairs.insert(voice.rng.randint(0, len(pairs)), other_detail(voice))
     scale = voice.rng.uniform(1, 1.5) if "⟦" in title else voice.rng.uniform(1.2, 2.8)
     if len(pairs) > 3 and voice.chance(0.25):
         loose.append(_details_block(voice, [pairs.pop(), pairs.pop()]))
@@ -80,7 +99,7 @@ def _title_and_details(voice: Voice, is_credit: bool) -> tuple[Block, list[Block
     return lines([title], scale=scale, bold=True), details + loose
 
 
-def _other_detail(voice: Voice) -> list[str]:
+def other_detail(voice: Voice) -> list[str]:
     kind = voice.pick("other_number|other_date|other_number|other_person|currency|unknown|terms")
     if kind == "unknown":
         value = voice.rng.choice((voice.number(), voice.words(3)))
@@ -104,9 +123,11 @@ def _details_block(voice: Voice, pairs: list[list[str]]) -> Block:
         return lines([joint.join(pair) for pair in pairs], voice.rng.choice((LEFT, LEFT, RIGHT)))
     if style == "across":
         rows = [list(row) for row in zip(*pairs, strict=True)]
-        return Block(rows, (voice.rng.choice((LEFT, CENTRE)),), gap=voice.rng.uniform(10, 45))
+        return Block(rows, (voice.rng.choice((LEFT, CENTRE)),), gap=voice.rng.uniform(4, 45))
     if style == "stacked":
         return lines([text for pair in pairs for text in pair])
+    if not voice.colon and voice.chance(0.25):
+        pairs = [[caption, f": {value}"] for caption, value in pairs]
     aligns = voice.rng.choice(((LEFT, LEFT), (LEFT, RIGHT), (RIGHT, RIGHT), (RIGHT, LEFT)))
     return Block(pairs, aligns, gap=voice.rng.uniform(6, 70))
 
@@ -142,8 +163,10 @@ def draw_head(sheet: Sheet, voice: Voice, vendor: Party, is_credit: bool) -> Non
             sheet.skip(rng.uniform(0.5, 3))
         else:
             top.append(lines(texts, rng.choice((LEFT, LEFT, RIGHT)), bold=voice.chance(0.6)))
-    if vendor.brand != vendor.name and style != "window" and voice.chance(0.2):
-        top.append(lines([vendor.brand.split()[0]], scale=rng.uniform(1.5, 3), bold=True))
+    if style != "window" and voice.chance(0.25):
+        is_own = vendor.brand != vendor.name and voice.chance(0.7)
+        logo = vendor.brand.split()[0] if is_own else voice.made_up_word().title()
+        top.append(lines([logo], scale=rng.uniform(1.5, 3), bold=True))
     if voice.chance(0.6) or as_form:
         top.append(title)
         rest = [*details, *rest[: len(rest) - len(details)]] if voice.chance(0.5) else rest

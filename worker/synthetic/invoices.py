@@ -4,7 +4,14 @@ from stdnum import iban as ibans
 
 from worker.synthetic import parties
 from worker.synthetic.bill import Bill, cents, make_bill
-from worker.synthetic.invoice_head import draw_head, due_day, vendor_line, vendor_lines
+from worker.synthetic.invoice_head import (
+    draw_head,
+    draw_other_parties,
+    due_day,
+    other_detail,
+    vendor_line,
+    vendor_lines,
+)
 from worker.synthetic.marks import mark
 from worker.synthetic.sheet import CENTRE, LEFT, RIGHT, Block, Sheet, lines
 from worker.synthetic.totals import invoice_rows, tax_table
@@ -38,7 +45,14 @@ def invoice(voice: Voice) -> Sheet:
     if voice.chance(0.08):
         sheet.draw(lines([voice.words(8)], scale=0.9), rng.choice((LEFT, CENTRE)))
         sheet.skip()
+    if voice.chance(3 * voice.flaws):  # a later page, read by itself
+        _later_page(sheet, voice, bill)
+        return sheet
     draw_head(sheet, voice, vendor, is_credit)
+    if voice.chance(0.12):
+        draw_other_parties(sheet, voice)
+    if voice.chance(0.06):
+        _appendix(sheet, voice)
     _notes(sheet, voice, rng.choice((0, 0, 1, 2, 4)))
     _maybe_turn_page(sheet, voice)
     _purchases(sheet, voice, bill)
@@ -53,17 +67,45 @@ def invoice(voice: Voice) -> Sheet:
     elif voice.chance(0.1):
         sheet.draw(lines([f"{voice.caption('due_date')} {due_day(voice)}"]), LEFT)
     _notes(sheet, voice, rng.randint(0, 3))
+    if voice.chance(0.1):
+        _maybe_turn_page(sheet, voice, 0.6)
+        _appendix(sheet, voice)
     _footer(sheet, voice, vendor)
     return sheet
 
 
-def _maybe_turn_page(sheet: Sheet, voice: Voice) -> None:
-    if voice.chance(0.1):
+def _later_page(sheet: Sheet, voice: Voice, bill: Bill) -> None:
+    if voice.chance(0.3):
+        draw_other_parties(sheet, voice)
+    if voice.chance(0.6):
+        _purchases(sheet, voice, bill)
+        if voice.chance(0.6):
+            _totals(sheet, voice, bill)
+    _appendix(sheet, voice)
+
+
+def _appendix(sheet: Sheet, voice: Voice) -> None:
+    """Small print and further details, whose figures belong to no field."""
+    for _ in range(voice.rng.randint(1, 3)):
+        sheet.draw(lines([voice.say("appendix")], scale=1.2, bold=True), LEFT)
+        if voice.chance(0.5):
+            sheet.write([voice.prose() for _ in range(voice.rng.randint(1, 5))], LEFT)
+        else:
+            rows = [other_detail(voice) for _ in range(voice.rng.randint(1, 4))]
+            for _ in range(voice.rng.randint(0, 4)):
+                caption = voice.say("other_amount") if voice.chance(0.3) else voice.words(3)
+                rows.append([caption, voice.money(cents(voice.rng.lognormvariate(3, 2)))])
+            sheet.draw(Block(rows, gap=voice.rng.uniform(8, 150)), LEFT)
+        sheet.skip()
+
+
+def _maybe_turn_page(sheet: Sheet, voice: Voice, chance: float = 0.1) -> None:
+    if voice.chance(chance):
         sheet.make_room(1000)
 
 
 def _notes(sheet: Sheet, voice: Voice, count: int) -> None:
-    texts = [voice.say("note") if voice.chance(0.65) else voice.words(10) for _ in range(count)]
+    texts = [voice.say("note") if voice.chance(0.6) else voice.prose() for _ in range(count)]
     for text in texts:
         sheet.draw(lines([text]), LEFT)
     sheet.skip(voice.rng.uniform(0.3, 2))
@@ -77,6 +119,13 @@ def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
         columns[:2] = columns[1::-1]
     rows = [[voice.say(column) for column in columns]]
     code_kind, unit = voice.rng.randrange(4), voice.pick("{}|{}|{}.00|{},00|{} x|{} pcs|{}.0")
+    if voice.chance(0.15):
+        rows.append(
+            [
+                voice.pick(f"|{voice.country.currency}|{voice.tax_name}|%|{voice.word()}")
+                for _ in columns
+            ]
+        )
     for position, purchase in enumerate(bill.purchases, 1):
         cells = {
             "code": (str(position), str(position), voice.number(), voice.other_day())[code_kind],
@@ -107,11 +156,14 @@ def _totals(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     if style == "across":
         if voice.chance(0.4):
             rows.insert(1, [voice.say("table_rate"), voice.percent(bill.tax_lines[0].rate)])
-        block = Block([list(row) for row in zip(*rows, strict=True)], (CENTRE,), gap=25)
+        across = [list(row) for row in zip(*rows, strict=True)]
+        block = Block(across, (rng.choice((CENTRE, RIGHT, LEFT)),), gap=rng.uniform(8, 40))
     elif style == "inline":
         block = lines([" ".join(row) for row in rows], rng.choice((LEFT, RIGHT)))
     else:
         gap = rng.choice((15, 30, 60, 100, 250))
+        if voice.symbol_share == 0 and voice.chance(0.25):
+            rows = [[caption, voice.country.currency, amount] for caption, amount in rows]
         block = Block(rows, (rng.choice((LEFT, RIGHT)), RIGHT), gap=gap)
     blocks = [block]
     if voice.chance(0.3):
@@ -158,6 +210,10 @@ def _footer(sheet: Sheet, voice: Voice, vendor: parties.Party) -> None:
     sheet.y, sheet.height = sheet.height - 75, sheet.height + 200
     names_vendor = "address" not in voice.truth or voice.chance(0.35)
     contacts = parties.contacts(voice, vendor, 4)
+    if voice.chance(0.3):
+        officer = [voice.caption("officer"), voice.fake.name()]
+        contacts = [*(officer if voice.chance(0.5) else [" ".join(officer)]), *contacts[:2]]
+        contacts.append(f"{voice.phrase('tax_id')} {voice.pick('Nr. |No. |')}{voice.number()}")
     columns = [vendor_lines(voice, vendor) if names_vendor else [], contacts, bank]
     blocks = [lines(column, scale=0.75) for column in columns if column]
     if (

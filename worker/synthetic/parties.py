@@ -11,6 +11,7 @@ _SHOP_NAMES = (
     "|{name}'s {trade}|{name} {other} {trade}|{name} & {other}|{letters} {trade}|{letters}"
     "|{name} {trade} {city}|{name}-{other}|{name} {trade} & {second_trade}|{name} {city}"
     "|La {name}|El {name} {trade}|{digits} {name} {trade}|{name} {trade} #{digits}"
+    "|{name} {trade} - {city}|{name} {other} {trade} {second_trade}|{name} #{digits}|{name}"
 )
 _FIRM_NAMES = (
     "{name} {trade}|{name}|{name} {other}|{name} & {other}|{letters} {trade}|{name}{other}"
@@ -64,9 +65,21 @@ def address(voice: Voice) -> list[str]:
     if voice.country.code == "US":
         state = fake.state_abbr() if voice.chance(0.9) else fake.state()
         town = voice.pick("{}, {} {}|{} {} {}|{}, {}|{}, {}. {}")
-        parts = [fake.street_address(), town.format(fake.city(), state, fake.postcode())]
+        street = voice.pick(
+            "{} {} {}|{} {} {}|{} N. {} {}|{} W {} {}|{} {} {}, Suite 120|{} {} {} #4"
+        )
+        kind = voice.pick("St|Ave|Blvd|Rd|Street|Avenue|Dr.|Road|Hwy|St.|Way|Pkwy|Drive|Lane|Ave.")
+        number = voice.rng.randint(1, 10 ** voice.rng.randint(2, 5))
+        parts = [
+            street.format(number, _name_word(voice), kind),
+            town.format(fake.city(), state, fake.postcode()),
+        ]
     else:
         parts = [part.strip() for part in fake.address().splitlines() if part.strip()]
+    if voice.chance(0.15):
+        unit = voice.pick("Unit {}, |Lot {}, |Level {}, |#0{}-12 |Shop {} |G-{}, Ground Floor, ")
+        unit = unit.format(voice.rng.randint(1, 40)) if voice.country.language == "en" else ""
+        parts.insert(0, f"{unit}{_name_word(voice)} {voice.phrase('venue')}")
     if len(parts) == 1:
         parts = parts[0].split(", ", 1)
     if len(parts) > 3 or voice.chance(0.15):

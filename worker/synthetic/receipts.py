@@ -1,8 +1,11 @@
 """Lays out a till receipt."""
 
+from decimal import Decimal
+
 from worker.synthetic import parties
 from worker.synthetic.bill import Bill, cents, make_bill
-from worker.synthetic.sheet import CENTRE, LEFT, RIGHT, Block, Sheet, lines
+from worker.synthetic.letterhead import draw_letterhead
+from worker.synthetic.sheet import LEFT, RIGHT, Block, Sheet, lines
 from worker.synthetic.totals import receipt_rows, tax_table
 from worker.synthetic.voice import Voice
 
@@ -18,14 +21,17 @@ def receipt(voice: Voice) -> Sheet:
     bill = make_bill(voice, rng.choice((1, 1, 2, 2, 3, 4, 5, 7, 12)), scale, tax_included)
     date_place = voice.pick("top|top|top|bottom|both|top|bottom|none")
 
-    if voice.chance(0.97):
-        _letterhead(sheet, voice, shop)
+    draw_letterhead(sheet, voice, shop)
     _till_lines(sheet, voice, rng.randint(0, 5), date_place in ("top", "both"))
     _purchases(sheet, voice, bill)
     if not voice.chance(voice.flaws):
         _totals(sheet, voice, bill)
     if voice.chance(0.3):
-        sheet.draw(lines([voice.say("slip") for _ in range(rng.randint(1, 5))]), LEFT)
+        slip = [voice.say("slip") for _ in range(rng.randint(1, 6))]
+        if "total" in voice.truth and voice.chance(0.5):
+            charged = voice.money(Decimal(str(voice.truth["total"])), "paid")
+            slip.insert(rng.randrange(len(slip)), f"{voice.caption('card')} {charged}")
+        sheet.write(slip, LEFT)
     if voice.country.adds_tax_at_till and voice.chance(0.17):
         _tip_guide(sheet, voice, bill)
     endings = [
@@ -38,62 +44,11 @@ def receipt(voice: Voice) -> Sheet:
     return sheet
 
 
-def _centred(sheet: Sheet, texts: list[str], align: float = CENTRE, scale: float = 1) -> None:
-    for text in texts:
-        sheet.draw(lines([text], scale=scale), align)
-
-
 def _divide(sheet: Sheet, voice: Voice) -> None:
     if voice.chance(0.08):
-        _centred(sheet, [voice.pick("-|*|=") * voice.rng.randint(8, 34)])
+        sheet.write([voice.pick("-|*|=") * voice.rng.randint(8, 34)])
     else:
         sheet.skip(voice.rng.choice((0, 0.5, 1, 1)))
-
-
-def _letterhead(sheet: Sheet, voice: Voice, shop: parties.Party) -> None:
-    align = CENTRE if voice.chance(0.85) else LEFT
-    if voice.chance(0.2):
-        _centred(
-            sheet, [voice.say("opening") for _ in range(voice.rng.choice((1, 1, 2, 3)))], align
-        )
-        _divide(sheet, voice)
-    if shop.brand != shop.name and voice.chance(0.3):
-        _centred(sheet, [" ".join(shop.brand.split()[:2])], align, voice.rng.uniform(1.3, 2.6))
-    words = shop.name.split()
-    cut = voice.rng.randint(1, len(words)) if voice.chance(0.15) else len(words)
-    name = [
-        voice.record("vendor", shop.name, " ".join(part))
-        for part in (words[:cut], words[cut:])
-        if part
-    ]
-    if voice.chance(0.05):
-        name[0] = f"{voice.say('welcome')} {name[0]}"
-    elif voice.chance(0.05):
-        _centred(sheet, [voice.say("welcome")], align)
-    elif voice.chance(0.04):
-        name[-1] = voice.pick("*** {} ***|--- {} ---|* {} *").format(name[-1])
-    registration = voice.fake.bothify(
-        voice.pick("(######-?)|Co. No. #######-?|(??#######-?)")
-    ).upper()
-    is_registered = voice.country.code == "MY" and voice.chance(0.7)
-    if is_registered and voice.chance(0.3):
-        name[-1], is_registered = f"{name[-1]} {registration}", False
-    _centred(sheet, name, align, voice.rng.choice((1, 1, 1, 1.2, 1.5, 2, 2.8)))
-    sheet.skip(voice.rng.choice((0, 0, 0, 0.5, 1)))
-    if is_registered:
-        _centred(sheet, [registration], align)
-    if voice.chance(0.22):
-        _centred(sheet, [voice.say("slogan")], align)
-    contacts = parties.contacts(voice, shop, 3)
-    if contacts and voice.chance(0.12):
-        _centred(sheet, [contacts.pop()], align)
-    if voice.chance(0.9):
-        whole = " ".join(shop.address)
-        _centred(sheet, [voice.record("address", whole, part) for part in shop.address], align)
-    _centred(sheet, contacts, align)
-    _divide(sheet, voice)
-    if voice.chance(0.35):
-        _centred(sheet, [voice.say("opening")], scale=voice.rng.choice((1, 1, 1.5, 2)))
 
 
 def _till_lines(sheet: Sheet, voice: Voice, count: int, with_date: bool) -> None:
@@ -128,7 +83,10 @@ def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
             rows.append([name[:13], voice.fake.ean13(), amount])
         else:
             rows.append([name if style == "plain" else f"{purchase.quantity} {name}", amount])
-        if voice.chance(0.12):
+        if voice.chance(0.04):
+            saving = voice.money(cents(float(purchase.amount) * voice.rng.random()))
+            rows.append([f"{voice.say(voice.pick('discount|other_amount'))} {saving}"])
+        elif voice.chance(0.12):
             rows.append([voice.pick(f"{voice.words(2)[:16]}|{figures[0]} @ {figures[1]}")])
     sheet.draw(Block(rows, (LEFT, RIGHT), gap=7), LEFT, stretch=True)
     _divide(sheet, voice)
@@ -141,6 +99,9 @@ def _totals(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     edge = sheet.width - sheet.margin
     column = edge - max(sheet.measure(amount) for _, amount in rows) - voice.rng.uniform(8, 40)
     emphasis = voice.rng.choice((1, 1, 1.2, 1.6))
+    # A curled receipt puts its amounts higher or lower than their captions.
+    droop = voice.rng.uniform(-0.6, 0.6) * sheet.size * voice.chance(8 * voice.flaws)
+    middle = voice.pick(f"||||||{voice.symbol}|:|{voice.country.currency}")
     for caption, amount in rows:
         scale = emphasis if "⟦total¦" in amount else 1
         if style == "tight" or sheet.measure(caption + amount, scale) > edge - indent - 8:
@@ -150,13 +111,21 @@ def _totals(sheet: Sheet, voice: Voice, bill: Bill) -> None:
             sheet.put(caption, min(column, edge - sheet.measure(amount, scale) - 6), RIGHT, scale)
         else:
             sheet.put(caption, indent, LEFT, scale)
+        if style != "right" and indent + sheet.measure(caption + amount, scale) < edge - 60:
+            sheet.put(middle, edge - sheet.measure(amount, scale) - 15, RIGHT)
+        sheet.y += droop
         sheet.put(amount, edge, RIGHT, scale)
+        sheet.y -= droop
         sheet.skip(scale + voice.chance(0.15))
     _divide(sheet, voice)
     if not voice.country.adds_tax_at_till and voice.chance(0.55 if bill.tax_included else 0.2):
         if voice.chance(0.4):
-            _centred(sheet, [voice.say("table_title")], LEFT)
-        sheet.draw(Block(tax_table(voice, bill), (LEFT, RIGHT), gap=8), LEFT, voice.chance(0.7))
+            sheet.write([voice.say("table_title")], LEFT)
+        sheet.draw(
+            Block(tax_table(voice, bill, "goods" not in voice.truth), (LEFT, RIGHT), gap=8),
+            LEFT,
+            voice.chance(0.7),
+        )
         _divide(sheet, voice)
 
 
@@ -166,14 +135,14 @@ def _tip_guide(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     for percent in (15, 18, 20):
         tip = cents(bill.goods * percent / 100)
         texts.append(shape.format(percent, voice.money(tip), voice.money(bill.total + tip)))
-    _centred(sheet, texts)
+    sheet.write(texts)
 
 
 def _closing(sheet: Sheet, voice: Voice, shop: parties.Party) -> None:
     texts = [
         voice.say("closing") if voice.chance(0.7) else voice.words(5)
-        for _ in range(voice.rng.randint(0, 4))
+        for _ in range(voice.rng.choice((0, 1, 2, 3, 4, 9)))
     ]
     if "vendor" in voice.truth and voice.chance(0.15):
         texts.append(f"{voice.say('welcome')} {shop.brand}")
-    _centred(sheet, texts)
+    sheet.write(texts)

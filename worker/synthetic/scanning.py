@@ -10,7 +10,7 @@ from worker.documents.layout import Piece, rows
 from worker.synthetic.marks import character_roles, plain
 from worker.synthetic.sheet import Run, Sheet, character_width
 
-_LOOKALIKES = dict(zip("OoIlSBeatnmuicrDTEGé", "0a1i58coimnvlenOIFCe", strict=True))
+_LOOKALIKES = dict(zip("OoIlSBeatnmuicrDTEGéMLAVR$£b", "0a1i58coimnvlenOIFCeHIRUKSEh", strict=True))
 _SPECKS = ("-", ".", "*", "1", "8", "口", "A", "e", "II", "00", "(", "x", "7.5", "No")
 
 
@@ -25,11 +25,11 @@ def scan(sheet: Sheet, seed: int, noise: float) -> Scan:
     rng = random.Random(seed)
     tilt, curl = rng.gauss(0, 0.022 * noise), rng.gauss(0, 0.03 * noise)
     swell = rng.uniform(0.85, 1.2) + 0.25 * bool(noise)
-    specks = [_speck(sheet, rng) for _ in range(int(rng.random() * 4 * noise))]
+    specks = [_speck(sheet, rng) for _ in range(int(rng.random() ** 2 * 9 * noise))]
     pages: list[list[list[Piece]]] = [[] for _ in range(sheet.page + 1)]
     roles: dict[Piece, list[str]] = {}
     for run in sheet.runs + specks:
-        if "⟦" not in run.text and rng.random() < 0.03 * noise:
+        if "⟦" not in run.text and rng.random() < 0.04 * noise:
             continue
         characters = _misread(run, rng, noise)
         text = "".join(character for character, _, _ in characters)
@@ -60,6 +60,7 @@ def scan(sheet: Sheet, seed: int, noise: float) -> Scan:
 
 def _misread(run: Run, rng: random.Random, noise: float) -> list[tuple[str, str, float]]:
     """Each character as read, with its role and its width."""
+    garble = noise * rng.choice((0.01, 0.04, 0.04, 0.25))
     loses_spaces = rng.random() < 0.15 * noise
     characters: list[tuple[str, str, float]] = []
     for character, role in zip(plain(run.text), character_roles(run.text), strict=True):
@@ -68,8 +69,8 @@ def _misread(run: Run, rng: random.Random, noise: float) -> list[tuple[str, str,
             if characters and not characters[-1][0].isdigit():
                 characters[-1] = (*characters[-1][:2], characters[-1][2] + width)
                 continue
-        elif not role and rng.random() < 0.04 * noise:
-            character = _LOOKALIKES.get(character, character)
+        elif rng.random() < (0.01 if role else garble):
+            character = _LOOKALIKES.get(character, character) if noise else character
         characters.append((character, role, width))
     return characters
 
@@ -78,5 +79,12 @@ def _speck(sheet: Sheet, rng: random.Random) -> Run:
     """Handwriting, a logo or the table under a receipt."""
     letters = "".join(rng.choices("aeioulnrstmkAESTM0123", k=rng.randint(2, 7)))
     text = rng.choice(_SPECKS) if rng.random() < 0.6 else letters
-    x, y = rng.uniform(0, sheet.width * 0.9), rng.choice((2, rng.uniform(0, sheet.height * 0.95)))
+    if rng.random() < 0.15:
+        text = "".join(
+            rng.choices(rng.choice(("水本*米", "8823|1", "店餐海鲜记华")), k=rng.randint(3, 16))
+        )
+    x, y = (
+        rng.uniform(0, sheet.width * 0.9),
+        rng.choice((2, rng.uniform(0, 60), rng.uniform(0, sheet.height * 0.95))),
+    )
     return Run(text, 0, x, y, sheet.size * rng.uniform(0.7, 2), sheet.font)

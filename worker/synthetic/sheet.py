@@ -107,6 +107,10 @@ class Sheet:
                 x += widths[column] + block.gap
             self.skip(block.scale)
 
+    def write(self, texts: list[str], align: float = CENTRE, scale: float = 1.0) -> None:
+        for text in texts:
+            self.draw(lines([text], scale=scale), align)
+
     def draw_beside(self, blocks: list[Block]) -> None:
         """Spreads blocks across the page, or stacks them if they do not fit."""
         widths = [self.block_width(block) for block in blocks]

@@ -63,14 +63,17 @@ def charge_rows(voice: Voice, bill: Bill, is_receipt: bool, total: list[str]) ->
         plain_caption = adjustments or voice.chance(0.85 if is_receipt else 0.25)
         rows = [_row(voice, "subtotal" if plain_caption else "net", bill.goods, "subtotal")]
     taxes = _tax_rows(voice, bill, "tax") if shows_tax else []
+    if rows and taxes and voice.chance(0.04):
+        taxes.insert(0, _row(voice, "table_net", bill.tax_lines[0].base, "tax_base"))
     return [*rows, *(adjustments + taxes if voice.chance(0.75) else taxes + adjustments), total]
 
 
-def tax_table(voice: Voice, bill: Bill) -> Rows:
+def tax_table(voice: Voice, bill: Bill, gives_subtotal: bool = True) -> Rows:
     """A row for each rate. Call it after `charge_rows`, whose subtotal comes first."""
     columns = voice.pick("rate net tax|rate net tax gross|rate tax net gross|net rate tax|rate tax")
     several = len(bill.tax_lines) > 1
-    net_role = "subtotal" if voice.truth.get("subtotal") in (None, f"{bill.net:.2f}") else ""
+    agrees = voice.truth.get("subtotal") in (None, f"{bill.net:.2f}")
+    net_role = "subtotal" if gives_subtotal and agrees else "tax_base"
 
     def row(label: str, net: Decimal, tax: Decimal, is_whole: bool) -> list[str]:
         cells = {

@@ -28,7 +28,7 @@ _MONTH_FIRST += "|MMMdd''yy|dd-MMM-yyyy|MM-dd-yy"
 _NUMBER_SHAPES = (
     "######|INV-#####|Y-####|########|??-Y-####|?#######|Y/###|####|??Y####|INV/Y/####|#########"
     "|??##/Y/######|???-######|##-#####|Y######|??-########/###|###|?##-###-####|????####-####"
-    "|##.###.###-Y|??###########|##|???/##/Y/#####|#######-#"
+    "|##.###.###.#-Y-#|?? ####|Y.####|#### #### ##|??###########|##|???/##/Y/#####|#######-#"
 )
 
 
@@ -67,7 +67,7 @@ class Voice:
         self.money_shape = self.pick("{0} {1}|{0} {1}|{0}{1}" if after else "{1}{0}|{1} {0}")
         self.symbol_share = rng.choice((0, 0, 0.5, 1) if is_receipt else (0, 0.5, 1, 1))
         self.negative_shape = self.pick("-{}|-{}|-{}|{}-|({})")
-        self.drops_cents = self.chance(0.04)
+        self.drops_cents = rng.choice((0,) * 22 + (0.5, 1, 1))
         self.date_shape = self.pick(
             _MONTH_FIRST if country.code == "US" else _DAY_FIRST[country.language]
         )
@@ -120,7 +120,7 @@ class Voice:
         if role and self.chance(self.flaws / 2):
             # Misprints and misreadings happen, and must not hide a value from the checks.
             value += self.rng.choice((1, 3, 50, 600)) * Decimal("0.1")
-        whole = self.drops_cents and value == int(value)
+        whole = value == int(value) and self.chance(self.drops_cents)
         marks = {ord(","): self.separators[:-1], ord("."): self.separators[-1]}
         text = f"{abs(value):,.{0 if whole else 2}f}".translate(marks)
         usual = self.symbol_share if self.symbol_share != 0.5 else "total" in role.split()
@@ -159,6 +159,13 @@ class Voice:
     def word(self) -> str:
         return self._wordy.word()
 
+    def prose(self) -> str:
+        """A line of small print, often with a figure in it."""
+        blank = self.pick("|||amount|other_date|code|small|company|person")
+        return (
+            f"{self.words(7)} {self._fill(blank) if blank else self.word()} {self.words(5).lower()}"
+        )
+
     def made_up_word(self) -> str:
         """Real pages are full of words that no list holds."""
         syllables = (
@@ -169,7 +176,7 @@ class Voice:
         )
         return "".join(syllables)
 
-    def words(self, most: int) -> str:
-        count = self.rng.randint(1, most)
+    def words(self, most: int, fewest: int = 1) -> str:
+        count = self.rng.randint(fewest, most)
         words = (self.word() if self.chance(0.75) else self.made_up_word() for _ in range(count))
         return recase(" ".join(words).capitalize(), self.upper)
