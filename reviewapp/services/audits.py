@@ -16,13 +16,18 @@ from reviewapp.services.assessing import Assessor
 MOST_FOR_A_SHADOW = 0.2
 
 
+def waiting(project: Project, *, is_audit: bool) -> QuerySet[Item]:
+    # "in", because SQLite uses no index for a bare boolean column.
+    return project.items.filter(state=State.REVIEW, is_audit__in=[is_audit])
+
+
 def open_audits(project: Project) -> QuerySet[Item]:
-    return project.items.filter(state=State.REVIEW, is_audit=True)
+    return waiting(project, is_audit=True)
 
 
 def undrawn(project: Project) -> QuerySet[Item]:
     """Scored items that wait for the verdict of the audits ahead of them."""
-    return project.items.filter(state=State.REVIEW, is_audit=False, drawn_at=None)
+    return waiting(project, is_audit=False).filter(drawn_at=None)
 
 
 class Lottery:
@@ -60,8 +65,8 @@ class Lottery:
         """The floor, lowered so that a day's items yield about the most audits allowed a day."""
         project = self.project
         recent = project.items.filter(received_at__gt=timezone.now() - timedelta(days=1))
-        waiting = project.items.filter(state__in=[State.QUEUED, State.REVIEW])
-        volume = max(recent.count(), waiting.count(), 1)
+        backlog = project.items.filter(state__in=[State.QUEUED, State.REVIEW])
+        volume = max(recent.count(), backlog.count(), 1)
         return min(project.audit_floor, project.audits_per_day / volume)
 
     def draw(self, item: Item) -> None:

@@ -18,8 +18,8 @@ from reviewapp.models import (
     Outcome,
     Prediction,
     Project,
-    State,
 )
+from reviewapp.services import audits
 
 COLUMNS = (
     "probability",
@@ -33,8 +33,8 @@ COLUMNS = (
 
 
 def first_unanswered(project: Project, is_audit: bool) -> Item | None:
-    waiting = project.items.filter(state=State.REVIEW, is_audit=is_audit, drawn_at__isnull=False)
-    return waiting.order_by("drawn_at").first()
+    drawn = audits.waiting(project, is_audit=is_audit).filter(drawn_at__isnull=False)
+    return drawn.order_by("drawn_at").first()
 
 
 def count_new_answers(extractor: Extractor) -> None:

@@ -50,7 +50,11 @@ class Command(AppCommand):
 
 def start(command: tuple[str, ...]) -> subprocess.Popen:
     environment = own_environment(**{SUPERVISED: "1"})
-    return subprocess.Popen(own_command(*command), env=environment, stdin=subprocess.PIPE)
+    # Celery prints nothing there but its advice on pressing Ctrl-C again.
+    output = subprocess.DEVNULL if command[0] == "work" else None
+    return subprocess.Popen(
+        own_command(*command), env=environment, stdin=subprocess.PIPE, stdout=output
+    )
 
 
 def stop_all(children: list[subprocess.Popen]) -> None:

@@ -1,0 +1,33 @@
+"""The real engine, with documents' text taken from the benchmarks' cache rather than read again.
+
+Select it with REVIEWAPP_ENGINE=benchmarks.cached_engine; BENCHMARK_CACHE names the text folder.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from benchmarks.text_cache import DEFAULT_CACHE, cached_text
+from reviewapp.schema.engine import Content
+from reviewapp.schema.fields import Kind
+from reviewapp.schema.limits import UnreadableFile
+from worker import engine
+
+
+def read(kind: Kind, files: Sequence[bytes], previews: bool) -> list[Content | UnreadableFile]:
+    return engine.read(kind, files, previews) if kind == Kind.IMAGES else list(map(_text, files))
+
+
+def _text(data: bytes) -> Content:
+    with NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        return Content(
+            cached_text(Path(file.name), Path(os.getenv("BENCHMARK_CACHE", DEFAULT_CACHE)))
+        )
+
+
+def __getattr__(name: str) -> Any:
+    return getattr(engine, name)
