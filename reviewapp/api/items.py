@@ -1,11 +1,16 @@
+from typing import Any
+
+from django.db.models import Prefetch, Q
 from django.http import HttpRequest
-from ninja import File, Form, Router, Status, UploadedFile
+from ninja import File, Form, Query, Router, Status, UploadedFile
 
 from reviewapp.api.access import item_for, project_for, user_for
-from reviewapp.api.shapes import Answers, ItemResult, Problem
-from reviewapp.services import intake, reviews
-from reviewapp.services.access import EVERYONE, REVIEWERS
+from reviewapp.api.shapes import Answers, ItemQuery, ItemResult, Items, Problem, Unpacked
+from reviewapp.models import Entry
+from reviewapp.services import archives, deletion, intake, reviews
+from reviewapp.services.access import ADMINS, EVERYONE, REVIEWERS
 from reviewapp.services.errors import Refused
+from reviewapp.services.exporting.records import on_days
 from reviewapp.services.results import Result, result_of
 
 router = Router(tags=["items"])
@@ -33,9 +38,38 @@ def upload(
     return Status(201 if is_new else 200, result_of(item))
 
 
+@router.post("/projects/{slug}/archives", response={200: Unpacked, 400: Problem, 413: Problem})
+def upload_archive(request: HttpRequest, slug: str, file: File[UploadedFile]) -> archives.Unpacked:
+    """Queue every file of a ZIP. Each keeps its path in the ZIP as its `source`."""
+    return archives.add_archive(project_for(request, slug, REVIEWERS), file)
+
+
+@router.get("/projects/{slug}/items", response=Items)
+def list_items(request: HttpRequest, slug: str, query: Query[ItemQuery]) -> dict[str, Any]:
+    """Items by id; `from` and `to` are days of arrival. To follow a project, read its changes."""
+    items = project_for(request, slug, EVERYONE).items.filter(deleted_at=None, pk__gt=query.cursor)
+    items = items.filter(on_days("received_at", query.first, query.last))
+    if query.state:
+        items = items.filter(state=query.state)
+    if query.source is not None:
+        items = items.filter(Q(source=query.source) | Q(other_sources__source=query.source))
+    entries = Prefetch("entries", Entry.objects.select_related("field"))
+    found = list(items.distinct().order_by("pk").prefetch_related(entries)[: query.limit + 1])
+    listed = [result_of(item, item.entries.all()) for item in found[: query.limit]]
+    cursor = listed[-1]["id"] if listed else query.cursor
+    return {"items": listed, "cursor": cursor, "more": len(found) > query.limit}
+
+
 @router.get("/items/{item_id}", response=ItemResult)
 def read(request: HttpRequest, item_id: int) -> Result:
     return result_of(item_for(request, item_id, EVERYONE))
+
+
+@router.delete("/items/{item_id}", response={204: None, 409: Problem})
+def delete(request: HttpRequest, item_id: int) -> Status:
+    """Remove an item's file, pages, text and counts for good. The report's totals remain."""
+    deletion.delete(item_for(request, item_id, ADMINS).pk)
+    return Status(204, None)
 
 
 @router.post("/items/{item_id}/decisions", response={200: ItemResult, 409: Problem, 422: Problem})

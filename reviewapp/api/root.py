@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
-from reviewapp.api import items
+from reviewapp.api import items, results
 from reviewapp.api.access import TokenAuth
 from reviewapp.services.errors import Refused
 
@@ -11,6 +11,7 @@ api = NinjaAPI(
     auth=TokenAuth(),
 )
 api.add_router("", items.router)
+api.add_router("", results.router)
 
 
 @api.exception_handler(Refused)

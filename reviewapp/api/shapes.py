@@ -1,5 +1,7 @@
 """The JSON of requests and responses, as the OpenAPI document describes it."""
 
+from datetime import date
+
 from ninja import Field, Schema
 from pydantic import StrictBool, StrictStr
 
@@ -40,3 +42,30 @@ class Answers(Schema):
 class Problem(Schema):
     detail: str
     fields: dict[str, str] = Field({}, description="A sentence for each value that was refused.")
+
+
+class Days(Schema):
+    first: date | None = Field(None, alias="from", description="In the server's time zone.")
+    last: date | None = Field(None, alias="to", description="Included.")
+
+
+class Page(Schema):
+    cursor: int = Field(0, ge=0, lt=2**63, description="From the last answer; 0 to begin.")
+    limit: int = Field(100, ge=1, le=500)
+
+
+class ItemQuery(Page, Days):
+    state: State | None = None
+    source: str | None = Field(None, pattern=r"^[^\x00]*$", description="Exactly this source.")
+
+
+class Items(Schema):
+    items: list[ItemResult]
+    cursor: int
+    more: bool
+
+
+class Unpacked(Schema):
+    added: list[int] = Field(description="The ids of the new items.")
+    present: list[int] = Field(description="The ids of those that were already in the project.")
+    problems: list[str] = Field(description="A sentence for each file that was refused.")

@@ -95,6 +95,7 @@ TEMPLATES = [
                 "reviewapp.web.review.filters",
                 "django.contrib.humanize.templatetags.humanize",
             ],
+            "libraries": {"report": "reviewapp.web.report.tags"},
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -55,15 +55,24 @@ def add_file(
     )
     same_bytes = Item.objects.filter(project=project, sha256=item.sha256)
     if existing := same_bytes.first():
-        return existing, False
+        return _also_from(existing, item), False
     files.write(files.original_name(item), data)
     try:
         with transaction.atomic():
             item.save()
     except IntegrityError:
-        return same_bytes.get(), False
+        return _also_from(same_bytes.get(), item), False
     jobs.prompt(project.kind)
     return item, True
+
+
+def _also_from(existing: Item, copy: Item) -> Item:
+    """Note where the copy came from, so that its source gets the results too."""
+    place = {"source": copy.source, "source_url": copy.source_url}
+    is_known = place == {"source": existing.source, "source_url": existing.source_url}
+    if any(place.values()) and not is_known and not existing.other_sources.filter(**place).exists():
+        existing.other_sources.create(**place)
+    return existing
 
 
 def retry(item: Item) -> None:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from reviewapp.models import Project
 from reviewapp.schema.fields import Kind
-from reviewapp.services import claims, jobs, learning, retraining, routing
+from reviewapp.services import claims, deletion, jobs, learning, retraining, routing, watching
+from reviewapp.services.reporting import ledger
+from reviewapp.services.webhooks import deliveries
 
 
 def recover_scoring() -> None:
@@ -40,4 +42,8 @@ CHORES: dict[Callable[[], object], float] = {
     refit: 3,
     reroute: 1,
     prompt_training: 15,
+    ledger.catch_up: 1,
+    deliveries.deliver_due: 1,
+    watching.take_new_files: 2,
+    deletion.delete_expired: 30,
 }

@@ -1,7 +1,10 @@
 import hashlib
 import secrets
 
+from django.utils import timezone
+
 from reviewapp.models import Token, User
+from reviewapp.schema.values import clean_text
 
 
 def _digest(secret: str) -> str:
@@ -11,8 +14,12 @@ def _digest(secret: str) -> str:
 def create(user: User, name: str = "") -> str:
     """The new token's secret, which cannot be looked up again."""
     secret = f"rva_{secrets.token_urlsafe(32)}"
-    Token.objects.create(user=user, name=name, digest=_digest(secret))
+    Token.objects.create(user=user, name=clean_text(name)[:100], digest=_digest(secret))
     return secret
+
+
+def revoke(token: Token) -> None:
+    Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
 
 
 def owner_of(secret: str) -> User | None:

@@ -1,6 +1,7 @@
 """Template helpers that every page may use."""
 
 from django import template
+from django.conf import settings
 
 from reviewapp.models import Project
 from reviewapp.services.access import ADMINS, ANALYSTS, EVERYONE, REVIEWERS
@@ -33,6 +34,11 @@ def project_tabs(request: Request, project: Project) -> list[tuple[str, str, boo
         for title, name, roles in TABS
         if request.user.role in roles
     ]
+
+
+@register.simple_tag
+def is_demo() -> bool:
+    return bool(settings.IS_DEMO)
 
 
 @register.filter

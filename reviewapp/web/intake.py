@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from reviewapp.models import Item, Project, State
 from reviewapp.schema.limits import MAX_FILE_BYTES
-from reviewapp.services import audits, intake, jobs, status
+from reviewapp.services import archives, audits, intake, jobs, status
 from reviewapp.services.access import EVERYONE, REVIEWERS
 from reviewapp.services.errors import Conflict, Refused
 from reviewapp.web.access import Request, allow
@@ -44,6 +44,10 @@ def upload(request: Request, project: Project) -> HttpResponse:
         return JsonResponse({"detail": "No file was sent."}, status=400)
     source, bulk = request.POST.get("source", ""), "bulk" in request.POST
     try:
+        if archives.is_archive(file.name or ""):
+            found = archives.add_archive(project, file)
+            counts = {"added": len(found.added), "present": len(found.present)}
+            return JsonResponse(counts | {"problems": found.problems})
         _, is_new = intake.add_file(project, file.name or "", file, source=source, bulk=bulk)
     except Refused as problem:
         return JsonResponse({"detail": str(problem)}, status=problem.status)

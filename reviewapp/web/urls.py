@@ -16,4 +16,9 @@ urlpatterns = [
     path("", include("reviewapp.web.tuning.views")),
     path("", include("reviewapp.web.learning")),
     path("", include("reviewapp.web.fields")),
+    path("", include("reviewapp.web.report.views")),
+    path("", include("reviewapp.web.export")),
+    path("", include("reviewapp.web.settings.views")),
+    path("", include("reviewapp.web.deletion")),
+    path("", include("reviewapp.web.people")),
 ]

@@ -1,0 +1,125 @@
+"""Collecting results: the feed of changes, exports, batches and the report."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponseBase
+from ninja import Field, Query, Router, Schema, Status
+from ninja.errors import HttpError
+
+from reviewapp.api.access import project_for, user_for
+from reviewapp.api.shapes import Days, ItemResult, Page, Problem
+from reviewapp.models import Batch, Entry, Event
+from reviewapp.services import changes
+from reviewapp.services.access import ADMINS, ANALYSTS, EVERYONE
+from reviewapp.services.exporting import batches, downloads, labelled
+from reviewapp.services.exporting.formats import Format
+from reviewapp.services.exporting.records import Selection
+from reviewapp.services.reporting import report
+from reviewapp.services.reporting.sums import Step
+from reviewapp.services.results import result_of
+
+router = Router(tags=["results"])
+
+
+class ChangeQuery(Page):
+    kind: list[Event.Kind] = Field([], description="Only these kinds. May be repeated.")
+
+
+class Change(Schema):
+    cursor: int
+    kind: Event.Kind
+    at: datetime
+    item: ItemResult = Field(description="As it stands now.")
+
+
+class Changes(Schema):
+    changes: list[Change]
+    cursor: int = Field(description="Keep it, and send it with the next request.")
+    more: bool
+
+
+class BatchSummary(Schema):
+    number: int
+    created_at: datetime
+    item_count: int
+    correction_count: int
+
+
+@router.get("/projects/{slug}/changes", response=Changes)
+def list_changes(request: HttpRequest, slug: str, query: Query[ChangeQuery]) -> dict[str, Any]:
+    """Every change to a finished item, once, in an order that never changes."""
+    events = changes.after(project_for(request, slug, EVERYONE), query.cursor)
+    if query.kind:
+        events = events.filter(kind__in=query.kind)
+    entries = Prefetch("item__entries", Entry.objects.select_related("field"))
+    found = list(events.select_related("item").prefetch_related(entries)[: query.limit + 1])
+    listed = [
+        {
+            "cursor": event.position,
+            "kind": event.kind,
+            "at": event.created_at,
+            "item": result_of(event.item, event.item.entries.all()),
+        }
+        for event in found[: query.limit]
+    ]
+    cursor = listed[-1]["cursor"] if listed else query.cursor
+    return {"changes": listed, "cursor": cursor, "more": len(found) > query.limit}
+
+
+@router.get("/projects/{slug}/export")
+def export(
+    request: HttpRequest,
+    slug: str,
+    days: Query[Days],
+    format: Literal["csv", "xlsx", "jsonl", "labelled"] = "csv",
+    unfinished: bool = False,
+) -> HttpResponseBase:
+    """Final values, a row for each finished item. `labelled` is a ZIP of files, for admins."""
+    project = project_for(request, slug, ADMINS if format == "labelled" else ANALYSTS)
+    selection = Selection(project, days.first, days.last, unfinished)
+    if format == "labelled":
+        return labelled.download(selection).response()
+    return downloads.of_values(selection, Format(format)).response()
+
+
+@router.get("/projects/{slug}/batches", response=list[BatchSummary])
+def list_batches(request: HttpRequest, slug: str) -> list[Batch]:
+    return list(project_for(request, slug, ANALYSTS).batches.order_by("number"))
+
+
+@router.post("/projects/{slug}/batches", response={201: BatchSummary, 409: Problem})
+def close_batch(request: HttpRequest, slug: str) -> Status:
+    """Close the next batch: 409 if it would be empty."""
+    return Status(201, batches.close(project_for(request, slug, ADMINS), user_for(request, ADMINS)))
+
+
+@router.get("/projects/{slug}/batches/{number}")
+def read_batch(
+    request: HttpRequest,
+    slug: str,
+    number: int,
+    format: Format = Format.CSV,
+    corrections: bool = False,
+) -> HttpResponseBase:
+    """A batch's items as they stood when it closed, or its corrections to earlier batches."""
+    if not (batch := project_for(request, slug, ANALYSTS).batches.filter(number=number).first()):
+        raise HttpError(404, "There is no such batch.")
+    return batches.download(batch, format, corrections=corrections).response()
+
+
+@router.get("/projects/{slug}/report")
+def read_report(
+    request: HttpRequest,
+    slug: str,
+    days: Query[Days],
+    by: Step | None = None,
+    format: Literal["json", "csv", "xlsx"] = "json",
+    table: str | None = None,
+) -> dict[str, Any] | HttpResponseBase:
+    """The report's figures. null means unknown. CSV needs the name of a `table`."""
+    built = report.build(project_for(request, slug, ANALYSTS), days.first, days.last, by)
+    if format == "json":
+        return built.as_json()
+    return downloads.of_report(built, format, table).response()

@@ -1,0 +1,92 @@
+"""Numbered batches. Each finished item is in exactly one; what changes later is listed apart."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from reviewapp.models import Batch, BatchRow, Item, Project, State, User
+from reviewapp.services import changes
+from reviewapp.services.errors import Conflict
+from reviewapp.services.exporting import formats, records
+from reviewapp.services.exporting.formats import Download, Format
+from reviewapp.services.exporting.records import Record
+
+MOST_ITEMS = 5_000  # reviewers' submits wait while a batch closes
+DONE = Q(state=State.DONE)
+IN_A_BATCH = Exists(BatchRow.objects.filter(item=OuterRef("pk"), is_correction=False))
+
+
+def unbatched(project: Project) -> QuerySet[Item]:
+    """Imported history is left out: it was dealt with before it came here."""
+    return project.items.filter(DONE, ~IN_A_BATCH, closure="", is_history=False)
+
+
+def corrections(project: Project) -> Iterator[Record]:
+    """Finished items that no longer say what a batch last said of them."""
+    last = project.batches.order_by("number").last()
+    if last is None:
+        return
+    since = Q(position__gt=last.position) | Q(position=None)
+    changed = Item.objects.filter(IN_A_BATCH, pk__in=project.events.filter(since).values("item"))
+    for ids in records.ids_in(changed):
+        rows = BatchRow.objects.filter(item__in=ids).order_by("pk")
+        listed = dict(rows.values_list("item_id", "record"))
+        closed = set(
+            Item.objects.filter(pk__in=ids).exclude(closure="").values_list("pk", flat=True)
+        )
+        for record in records.records_of(project, ids, DONE):
+            if correction := _correction(record, listed[record["id"]], record["id"] in closed):
+                yield correction
+
+
+def _correction(record: Record, listed: Record, is_closed: bool) -> Record | None:
+    for name, field in record["fields"].items():
+        field["before"] = listed["fields"].get(name, {}).get("value")
+        if is_closed:
+            field |= {"value": None, "decided_by": None}
+    differs = any(field["value"] != field["before"] for field in record["fields"].values())
+    if not differs and is_closed == (listed["status"] == "withdrawn"):
+        return None
+    return record | {"status": "withdrawn" if is_closed else "corrected"}
+
+
+@transaction.atomic
+def close(project: Project, user: User) -> Batch:
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    position = changes.place_new(project)
+    corrected = list(corrections(project))
+    oldest = list(unbatched(project).order_by("pk").values_list("pk", flat=True)[:MOST_ITEMS])
+    # Locked, so that an item cannot be deleted and then have its text copied into the batch.
+    ids = [*oldest, *(record["id"] for record in corrected)]
+    locked = Item.objects.select_for_update().filter(DONE, pk__in=ids).order_by("pk")
+    present = set(locked.values_list("pk", flat=True))
+    corrected = [record for record in corrected if record["id"] in present]
+    new = records.records_of(project, oldest, DONE & Q(closure=""))
+    if not new and not corrected:
+        raise Conflict("Nothing has finished or been corrected since the last batch.")
+    batch = project.batches.create(
+        number=project.batches.count() + 1,
+        user=user,
+        position=position,
+        field_names=list(project.fields.values_list("name", flat=True)),
+        item_count=len(new),
+        correction_count=len(corrected),
+    )
+    BatchRow.objects.bulk_create(
+        BatchRow(batch=batch, item_id=record["id"], is_correction=is_correction, record=record)
+        for is_correction, group in ((False, new), (True, corrected))
+        for record in group
+    )
+    return batch
+
+
+def download(batch: Batch, form: Format, *, corrections: bool) -> Download:
+    rows = batch.rows.filter(is_correction=corrections).order_by("pk")
+    stored = (
+        record or {"id": item_id, "status": "deleted", "other_sources": [], "fields": {}}
+        for item_id, record in rows.values_list("item_id", "record").iterator(records.CHUNK)
+    )
+    fields = list(batch.project.fields.filter(name__in=batch.field_names))
+    name = f"{batch.project.slug}-batch-{batch.number}{'-corrections' * corrections}"
+    return formats.of_records(name, stored, fields, form, also=["before"] * corrections)

@@ -1,0 +1,131 @@
+"""A labelled folder, as a ZIP, that `import` and `pilot` read back.
+
+It holds people's answers only. A value that was accepted unseen is left unlabelled, because a
+model must not be taught or judged by its own guesses.
+"""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import ZipFile
+
+from django.db.models import Q
+
+from reviewapp.models import Field, Item, Project
+from reviewapp.schema.fields import FieldType
+from reviewapp.schema.labels import TABLE
+from reviewapp.services import files, intake, tables
+from reviewapp.services.exporting import records
+from reviewapp.services.exporting.formats import Download
+from reviewapp.services.exporting.records import MODEL, NOBODY, Record, Selection
+
+SOURCES = "sources.csv"
+ABSENT = "-"
+UNSAFE_IN_A_NAME = re.compile(r'[\\/:*?"<>|]')
+LONGEST_NAME = 200  # bytes
+
+
+class Outflow(io.RawIOBase):
+    """What ZipFile has written since it was last drained."""
+
+    def __init__(self) -> None:
+        self.chunks: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self.chunks.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        chunks, self.chunks = self.chunks, []
+        return b"".join(chunks)
+
+
+def download(selection: Selection) -> Download:
+    return Download(f"{selection.project.slug}-labelled", "zip", _zipped(selection))
+
+
+def _zipped(selection: Selection) -> Iterator[bytes]:
+    project, out = selection.project, Outflow()
+    fields = list(project.fields.all())
+    with ZipFile(out, "w") as archive, TemporaryFile() as labels, TemporaryFile() as sources:
+        labels.write(tables.BYTE_ORDER_MARK + tables.csv_lines([_header(project, fields)]))
+        sources.write(tables.BYTE_ORDER_MARK + tables.csv_lines([["file", "source", "source_url"]]))
+        for item, record in _answered(selection):
+            try:
+                data = files.read(files.original_name(item))
+            except FileNotFoundError:
+                if Item.objects.filter(pk=item.pk, deleted_at=None).exists():
+                    raise
+                continue
+            path = _path(item)
+            archive.writestr(path, data)
+            labels.write(tables.csv_lines([[path, *_cells(record, project, fields)]]))
+            places = [record, *record["other_sources"]]
+            sources.write(tables.csv_lines([path, at["source"], at["source_url"]] for at in places))
+            yield out.drain()
+        for name, table in ((TABLE, labels), (SOURCES, sources)):
+            yield from _copy(table, archive, name, out)
+    yield out.drain()
+
+
+def _copy(table: IO[bytes], archive: ZipFile, name: str, out: Outflow) -> Iterator[bytes]:
+    table.seek(0)
+    with archive.open(name, "w") as member:
+        for chunk in tables.chunks_of(table):
+            member.write(chunk)
+            yield out.drain()
+
+
+def _answered(selection: Selection) -> Iterator[tuple[Item, Record]]:
+    condition = selection.condition & Q(revision__gt=0)
+    for ids in records.ids_in(selection.project.items.filter(condition)):
+        items = Item.objects.in_bulk(ids)
+        for record in records.records_of(selection.project, ids, condition):
+            if _answers(record):
+                yield items[record["id"]], record
+
+
+def _answers(record: Record) -> dict[str, Any]:
+    fields = record["fields"].items()
+    return {
+        name: each["value"] for name, each in fields if each["decided_by"] not in (MODEL, NOBODY)
+    }
+
+
+def _path(item: Item) -> str:
+    """A folder for each item keeps names apart without changing them."""
+    name = UNSAFE_IN_A_NAME.sub("_", item.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
+    name = name.strip(". ")
+    return f"{item.pk}/{name if name and name.lower() not in intake.SIDE_FILES else f'_{name}'}"
+
+
+def _header(project: Project, fields: Sequence[Field]) -> list[str]:
+    return ["file", *([] if project.has_documents else ["labels"]), *(each.name for each in fields)]
+
+
+def _cells(record: Record, project: Project, fields: Sequence[Field]) -> list[Any]:
+    answers = _answers(record)
+    cells = [_cell(field, answers[field.name]) if field.name in answers else "" for field in fields]
+    if project.has_documents:
+        return cells
+    # `labels` says no to every label that it does not name, so it needs them all answered.
+    applying = "|".join(name for name, value in answers.items() if value)
+    return [(applying or Verbatim(ABSENT)) if len(answers) == len(fields) else "", *cells]
+
+
+def _cell(field: Field, value: Any) -> Any:
+    if value is None:
+        return Verbatim(ABSENT)
+    return Verbatim(value) if field.type == FieldType.AMOUNT else value
+
+
+class Verbatim:
+    """Text of ours that starts with a minus sign, and needs no guard against formulas."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,77 @@
+"""The admin's figures for what work costs, and the stretch of time in which each held."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Min
+
+from reviewapp.models import Costs, Field, Project, User
+from reviewapp.services.errors import Refused
+
+# Assumed until an admin gives a figure or blind audits measure one. No rate is ever assumed.
+SECONDS_PER_VALUE = 10
+SECONDS_PER_IMAGE = 10
+
+
+def by_period(project: Project) -> dict[int, Costs]:
+    """The figures in force in each period. Unsaved ones stand in until an admin gives any."""
+    return {each.period: each for each in project.costs.all()} or {0: _assumed(project)}
+
+
+def current(project: Project) -> Costs:
+    periods = by_period(project)
+    return periods[max(periods)]
+
+
+def _assumed(project: Project) -> Costs:
+    keyed = list(project.fields.values_list("pk", flat=True))
+    seconds = SECONDS_PER_VALUE * len(keyed) if project.has_documents else SECONDS_PER_IMAGE
+    return Costs(
+        project=project,
+        hourly_rate=Decimal(0),
+        error_cost=Decimal(0),
+        seconds_per_item=seconds,
+        keyed=keyed,
+    )
+
+
+def openings(project_id: int) -> dict[int, datetime]:
+    """When each period after the first began."""
+    later = Costs.objects.filter(project=project_id, period__gt=0)
+    return dict(later.values_list("period").annotate(Min("created_at")).order_by("period"))
+
+
+def period_starts(project_id: int) -> list[float]:
+    return [moment.timestamp() for moment in openings(project_id).values()]
+
+
+@transaction.atomic
+def change(
+    project: Project,
+    user: User,
+    *,
+    currency: str,
+    hourly_rate: Decimal,
+    error_cost: Decimal,
+    seconds_per_item: float,
+    keyed: Sequence[Field],
+    corrects: bool = False,
+) -> None:
+    """New figures hold from now on, unless they are the first or they correct the current ones."""
+    Project.objects.select_for_update().get(pk=project.pk)
+    old = current(project)
+    figures = {
+        "currency": currency,
+        "hourly_rate": hourly_rate,
+        "error_cost": error_cost,
+        "seconds_per_item": seconds_per_item,
+        "keyed": sorted(field.pk for field in keyed),
+    }
+    if all(getattr(old, name) == value for name, value in figures.items()):
+        return
+    period = old.period if corrects or old.pk is None else old.period + 1
+    if period and currency != old.currency:
+        raise Refused(f"Earlier work is priced in {old.currency}, and a report has one currency.")
+    project.costs.create(user=user, period=period, **figures)

@@ -1,0 +1,220 @@
+"""What one item adds to the report. Every figure of the report is a sum of these lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from reviewapp.models import Item, Review, Route, State
+from reviewapp.schema.fields import FieldType
+from reviewapp.schema.reasons import Reason
+from reviewapp.schema.values import same_value
+
+Kind = Review.Kind
+
+SCALE = 1_000  # totals are in thousandths: of a second, or of a weight
+MOST_WEIGHT = 100_000  # keeps sums of squared weights inside 64 bits
+WAITS = {"a minute": 60, "an hour": 3_600, "a day": 86_400, "a week": 604_800}
+LONGER = "longer"
+THRESHOLDS = (0.85, 0.9)  # on MC and WC, as in Banik 2023
+NO_FIELD = 0
+ANSWERING = (Kind.REVIEW, Kind.AUDIT, Kind.BLIND, Kind.CORRECTION)
+ACTIVITIES = {Kind.AUDIT: "audit", Kind.BLIND: "audit", Kind.CORRECTION: "correction"}
+
+
+class Topic(StrEnum):
+    # Each line has a key, a count and a total. They hold:
+    ITEMS = "items"  # what became of the item; items; for "received", its values
+    WAIT = "wait"  # a name in WAITS; items; their seconds from arrival to done
+    TIME = "time"  # activity; reviews that were timed; their seconds
+    UNTIMED = "untimed"  # activity; reviews that were not; the values that they answered
+    UNSEEN = "unseen"  # field; values; those that were changed later
+    REVIEWED = "reviewed"  # field; values; those that were changed
+    AUDITED = "audited"  # field; values; those that were changed
+    SAMPLE = "sample"  # a sum that estimates.error_rate needs; audits or values; their weight
+    KEYING = "keying"  # power; blind audits; their seconds a value, to that power
+    REASON = "reason"  # reason; values sent to review; those that were changed
+    VENDOR = "vendor"  # vendor; items sent to review; their seconds
+    PERSON = "person"  # user, measure; see _people
+    READ = "read"  # field, present, truly present, true field, MC and WC bands; values; weight
+    LABEL = "label"  # field, present, truly present; answers; their weight
+    LEVEL = "level"  # field; answers; their weighted C
+
+
+class Line(NamedTuple):
+    at: float  # a timestamp
+    topic: str
+    key: str
+    number: int
+    total: int
+
+
+@dataclass
+class Story:
+    """An item, with rows of its entries, reviews, decisions and outcomes in the order of ids."""
+
+    item: Item
+    entries: list[Any] = field(default_factory=list)
+    reviews: list[Any] = field(default_factory=list)
+    decisions: list[Any] = field(default_factory=list)
+    outcomes: list[Any] = field(default_factory=list)
+
+    @property
+    def standing(self) -> dict[int, Any]:
+        undone = {review.undoes_id for review in self.reviews}
+        return {review.id: review for review in self.reviews if review.id not in undone}
+
+
+Types = dict[int, FieldType]
+Counted = tuple[Topic, object, int, float]  # a line before it is dated
+
+
+def lines_of(story: Story, types: Types) -> list[Line]:
+    item = story.item
+    received = [(Topic.ITEMS, "received", 1, len(story.entries))]
+    lines = _dated(item.received_at, received)
+    if item.state == State.FAILED:
+        lines += _dated(item.received_at, [(Topic.ITEMS, "failed", 1, 0)])
+    for review in story.reviews:  # time counts when it was spent, whatever came of it
+        lines += _dated(review.created_at, [*_time(story, review), *_people(story, review, types)])
+    if item.state == State.DONE and item.finished_at:
+        lines += _dated(item.finished_at, list(_finished(story, types, item.finished_at)))
+    return lines
+
+
+def _dated(moment: datetime, counted: Sequence[Counted]) -> list[Line]:
+    at = moment.timestamp()
+    return [Line(at, topic, str(key), count, round(total)) for topic, key, count, total in counted]
+
+
+def key_of(*parts: int) -> str:
+    return ",".join(str(int(part)) for part in parts)
+
+
+def _answers(story: Story, review: Any) -> list[Any]:
+    return [decision for decision in story.decisions if decision.review_id == review.id]
+
+
+def _time(story: Story, review: Any) -> Iterator[Counted]:
+    activity = ACTIVITIES.get(review.kind, "audit" if story.item.is_audit else "review")
+    if review.seconds is not None:
+        yield Topic.TIME, activity, 1, review.seconds * SCALE
+    elif review.kind in ANSWERING:
+        yield Topic.UNTIMED, activity, 1, len(_answers(story, review))
+
+
+def _people(story: Story, review: Any, types: Types) -> Iterator[Counted]:
+    if (user := review.user_id) is None or review.kind == Kind.UNDO:
+        return
+    if review.seconds is not None:
+        yield Topic.PERSON, f"{user},seconds", 1, review.seconds * SCALE
+    if review.id not in (standing := story.standing):
+        return
+    answers = _answers(story, review)
+    yield Topic.PERSON, f"{user},values", 1, len(answers)
+    if review.kind in (Kind.REVIEW, Kind.AUDIT):
+        kept = sum(same_value(types[each.field_id], each.value, each.previous) for each in answers)
+        yield Topic.PERSON, f"{user},kept", len(answers), kept
+    by_others = {
+        each.field_id: each.value
+        for each in story.decisions
+        if each.review_id > review.id
+        and each.review_id in standing
+        and standing[each.review_id].user_id != user
+    }
+    if checked := [each for each in answers if each.field_id in by_others]:
+        upheld = sum(
+            same_value(types[each.field_id], each.value, by_others[each.field_id])
+            for each in checked
+        )
+        yield Topic.PERSON, f"{user},upheld", len(checked), upheld
+
+
+def _finished(story: Story, types: Types, finished_at: datetime) -> Iterator[Counted]:
+    item = story.item
+    if item.closure:
+        yield Topic.ITEMS, "closed", 1, 0
+    elif item.is_history:
+        yield Topic.ITEMS, "history", 1, 0
+    else:
+        waited = max(0.0, (finished_at - item.received_at).total_seconds())
+        within = next((name for name, most in WAITS.items() if waited <= most), LONGER)
+        yield Topic.WAIT, within, 1, waited * SCALE
+        yield from _values(story, types)
+        yield from _keying(story)
+    if not item.is_history:
+        yield from _sample(story)
+    yield from _judged(story, types)
+
+
+def _values(story: Story, types: Types) -> Iterator[Counted]:
+    before_done = {each.id for each in story.standing.values() if each.kind != Kind.CORRECTION}
+    seen = {each.field_id for each in story.decisions if each.review_id in before_done}
+    for entry in story.entries:
+        changed = entry.answered and not same_value(
+            types[entry.field_id], entry.predicted, entry.value
+        )
+        if entry.route == Route.AUDIT:
+            yield Topic.AUDITED, entry.field_id, 1, changed
+        elif entry.route == Route.AUTO and entry.field_id not in seen:
+            yield Topic.UNSEEN, entry.field_id, 1, changed
+        else:
+            yield Topic.REVIEWED, entry.field_id, 1, changed
+            for reason in set(entry.reasons) - {Reason.DERIVED, Reason.SNAPPED}:
+                yield Topic.REASON, reason, 1, changed
+    yield Topic.ITEMS, "touched" if story.reviews else "untouched", 1, 0
+    if any(entry.route == Route.REVIEW for entry in story.entries):
+        seconds = sum(review.seconds or 0 for review in story.reviews)
+        yield Topic.VENDOR, story.item.vendor, 1, seconds * SCALE
+
+
+def _keying(story: Story) -> Iterator[Counted]:
+    blind = [review for review in story.standing.values() if review.kind == Kind.BLIND]
+    # Whoever answers again after an undo has the values in mind, and is quicker than keying.
+    retried = any(review.kind == Kind.UNDO for review in story.reviews)
+    if blind and not retried and all(review.seconds for review in blind):
+        values = sum(len(_answers(story, review)) for review in blind)
+        each = sum(review.seconds for review in blind) / max(values, 1)
+        yield Topic.KEYING, 1, 1, each * SCALE
+        yield Topic.KEYING, 2, 1, (each * SCALE) ** 2
+
+
+def _sample(story: Story) -> Iterator[Counted]:
+    """The audited values that would otherwise have been accepted unseen."""
+    passed = [each for each in story.outcomes if each.passed_gate and each.audit_chance]
+    if passed:
+        weight = min(1 / passed[0].audit_chance, MOST_WEIGHT)
+        values, wrong = len(passed), sum(each.wrong for each in passed)
+        yield Topic.SAMPLE, "values", values, weight * values * SCALE
+        yield Topic.SAMPLE, "squares", 1, weight**2 * values * SCALE
+        yield Topic.SAMPLE, "blind", sum(each.blind for each in passed), 0
+        if wrong:
+            yield Topic.SAMPLE, "wrong", wrong, weight * wrong * SCALE
+            yield Topic.SAMPLE, "clumps", 1, weight * wrong**2 * SCALE
+
+
+def _judged(story: Story, types: Types) -> Iterator[Counted]:
+    entries = {entry.prediction_id: entry for entry in story.entries}
+    for outcome in story.outcomes:
+        if (entry := entries.get(outcome.prediction_id)) is None:
+            continue  # a shadow model's
+        weight = min(1 / outcome.chance, MOST_WEIGHT) * SCALE
+        verdict = (entry.field_id, outcome.present, outcome.truly_present)
+        if types[entry.field_id] == FieldType.LABEL:
+            yield Topic.LABEL, key_of(*verdict), 1, weight
+            yield Topic.LEVEL, entry.field_id, 1, weight * (outcome.scores.get("ensemble") or 0)
+        elif outcome.present or outcome.truly_present:
+            scores = (outcome.scores.get(name) or 0 for name in ("model", "word"))
+            bands = (sum(score >= least for least in THRESHOLDS) for score in scores)
+            truth = _field_that_has(story, entry, types) if outcome.wrong else entry.field_id
+            yield Topic.READ, key_of(*verdict, truth, *bands), 1, weight
+
+
+def _field_that_has(story: Story, entry: Any, types: Types) -> int:
+    """The field to which a wrong prediction really belongs, as when a subtotal is taken."""
+    others = (each for each in story.entries if each.answered and each is not entry)
+    for other in others if entry.predicted is not None else ():
+        if same_value(types[other.field_id], entry.predicted, other.value):
+            return int(other.field_id)
+    return NO_FIELD

@@ -1,0 +1,86 @@
+"""The export page: final values, a labelled folder, and numbered batches."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from reviewapp.models import Project
+from reviewapp.services.access import ADMINS, ANALYSTS
+from reviewapp.services.errors import Refused
+from reviewapp.services.exporting import batches, downloads, labelled
+from reviewapp.services.exporting.formats import Format
+from reviewapp.services.exporting.records import Selection
+from reviewapp.web.access import Request, allow
+from reviewapp.web.ranges import RangeForm
+
+LABELLED = "labelled"
+BATCHES_LISTED = 20
+
+
+class ExportForm(RangeForm):
+    unfinished = forms.BooleanField(
+        required=False,
+        label="Include items that still wait for a person",
+        help_text="They are marked “unreviewed”, and every value comes with its probability.",
+    )
+    format = forms.ChoiceField(choices=[(name, name) for name in (*Format, LABELLED)])
+
+
+@allow(ANALYSTS)
+def page(request: Request, project: Project) -> HttpResponseBase:
+    form = ExportForm(request.GET if "format" in request.GET else None)
+    if form.is_valid():
+        asked = form.cleaned_data
+        try:
+            selection = Selection(project, asked["from"], asked["to"], asked["unfinished"])
+        except Refused as problem:
+            form.add_error(None, str(problem))
+        else:
+            if asked["format"] != LABELLED:
+                download = downloads.of_values(selection, Format(asked["format"]))
+                return download.response(for_spreadsheet=True)
+            if not request.user.is_admin:  # it holds the files, which analysts may not open
+                raise PermissionDenied
+            return labelled.download(selection).response()
+    listed = Paginator(project.batches.select_related("user").order_by("-number"), BATCHES_LISTED)
+    context = {
+        "project": project,
+        "form": form,
+        "formats": [(each.value, each.name) for each in Format],
+        "batches": listed.get_page(request.GET.get("page")),
+        "unbatched": batches.unbatched(project).count(),
+        "corrections": sum(1 for _ in batches.corrections(project)),
+        "most_items": batches.MOST_ITEMS,
+    }
+    return render(request, "export/page.html", context, status=400 if form.errors else 200)
+
+
+@allow(ADMINS)
+@require_POST
+def close_batch(request: Request, project: Project) -> HttpResponse:
+    try:
+        messages.success(request, f"Closed batch {batches.close(project, request.user).number}.")
+    except Refused as problem:
+        messages.error(request, str(problem))
+    return redirect("export", project.slug)
+
+
+@allow(ANALYSTS)
+def batch(request: Request, project: Project, number: int) -> HttpResponseBase:
+    if (form := request.GET.get("format", Format.CSV)) not in list(Format):
+        raise Http404
+    chosen = get_object_or_404(project.batches, number=number)
+    download = batches.download(chosen, Format(form), corrections="corrections" in request.GET)
+    return download.response(for_spreadsheet=True)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/export", page, name="export"),
+    path("projects/<slug:slug>/export/batches", close_batch, name="close-batch"),
+    path("projects/<slug:slug>/export/batches/<int:number>", batch, name="batch"),
+]

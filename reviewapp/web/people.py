@@ -1,0 +1,129 @@
+"""Accounts: everyone's for admins, and one's own for anyone."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.password_validation import validate_password
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+
+from reviewapp.models import Project, User
+from reviewapp.services import people, tokens
+from reviewapp.services.access import ADMINS, EVERYONE
+from reviewapp.services.errors import Refused
+from reviewapp.web.access import Request, allow
+
+
+class PersonForm(forms.ModelForm):
+    new_password = forms.CharField(
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        label="Password",
+        help_text="At least 8 characters. They can change it.",
+    )
+    projects = forms.ModelMultipleChoiceField(
+        Project.objects.all(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="An admin has every project.",
+    )
+    field_order = ["username", "role", "new_password", "projects", "is_active"]
+
+    class Meta:
+        model = User
+        fields = ["username", "role", "is_active"]
+        labels = {"is_active": "May sign in"}
+        help_texts = {
+            "username": "Letters, digits and @ . + - _",
+            "role": "Reviewers upload and review. Analysts read reports and export.",
+            "is_active": "Switching this off also revokes their tokens.",
+        }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.instance.pk:
+            self.initial["projects"] = self.instance.projects.all()
+            password = self.fields["new_password"]
+            password.required, password.label = False, "New password"
+            password.help_text = "Leave empty to keep the present one."
+        else:
+            del self.fields["is_active"]
+
+    def clean_username(self) -> str:
+        name = User.normalize_username(self.cleaned_data["username"])
+        if User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError("Someone already has this name.")
+        return name
+
+    def saved(self) -> bool:
+        if not self.is_valid():
+            return False
+        try:
+            typed = self.cleaned_data
+            people.save(self.instance, typed["projects"], typed["new_password"])
+        except Refused as problem:
+            self.add_error(None, str(problem))
+        return not self.errors
+
+
+@allow(ADMINS)
+def everyone(request: Request) -> HttpResponse:
+    form = PersonForm(request.POST or None)
+    if form.saved():
+        messages.success(request, f"Added {form.instance}.")
+        return redirect("people")
+    users = User.objects.annotate(live_tokens=Count("tokens", filter=Q(tokens__revoked_at=None)))
+    listed = users.prefetch_related("projects").order_by("-is_active", "username")
+    return render(request, "people/everyone.html", {"people": listed, "form": form})
+
+
+@allow(ADMINS)
+@never_cache
+def person(request: Request, user_id: int) -> HttpResponse:
+    # The form gets a copy, as it writes what was typed onto it even when that is refused.
+    owner, edited = (get_object_or_404(User, pk=user_id) for _ in range(2))
+    form = PersonForm(request.POST if "save" in request.POST else None, instance=edited)
+    if form.saved():
+        if edited == request.user:
+            update_session_auth_hash(request, edited)
+        messages.success(request, f"Saved {edited}.")
+        return redirect("home" if edited == request.user and not edited.is_admin else "people")
+    return render(request, "people/person.html", {"form": form} | _tokens(request, owner))
+
+
+@allow(EVERYONE)
+@never_cache
+def account(request: Request) -> HttpResponse:
+    form = PasswordChangeForm(request.user, request.POST if "save" in request.POST else None)
+    form.fields["old_password"].widget.attrs["autofocus"] = False
+    form.fields["new_password1"].help_text = "At least 8 characters, and not a common password."
+    form.fields["new_password2"].help_text = ""
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Changed your password. You are signed out everywhere else.")
+        return redirect("account")
+    return render(request, "people/account.html", {"form": form} | _tokens(request, request.user))
+
+
+def _tokens(request: Request, owner: User) -> dict[str, Any]:
+    """Act on the token forms. A secret goes straight onto the page, never into a cookie."""
+    secret = None
+    if "create_token" in request.POST and owner.is_active:
+        secret = tokens.create(owner, request.POST.get("name", ""))
+    if (token_id := request.POST.get("revoke", "")).isdecimal():
+        tokens.revoke(get_object_or_404(owner.tokens, pk=token_id))
+    return {"owner": owner, "secret": secret, "tokens": owner.tokens.order_by("-pk")}
+
+
+urlpatterns = [
+    path("people", everyone, name="people"),
+    path("people/<int:user_id>", person, name="person"),
+    path("account", account, name="account"),
+]

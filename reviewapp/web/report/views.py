@@ -1,0 +1,81 @@
+"""The report page, and its tables as downloads."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpResponseBase
+from django.shortcuts import render
+from django.urls import path
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from reviewapp.models import Project
+from reviewapp.services.access import ANALYSTS
+from reviewapp.services.errors import Refused
+from reviewapp.services.exporting import downloads
+from reviewapp.services.reporting import estimates, report
+from reviewapp.services.reporting.sums import Step
+from reviewapp.web.access import Request, allow
+from reviewapp.web.ranges import RangeForm
+from reviewapp.web.report.charts import charts_of
+
+
+class ReportForm(RangeForm):
+    by = forms.ChoiceField(
+        required=False, choices=[("", "Best fit"), *((step.value, step.title()) for step in Step)]
+    )
+    format = forms.ChoiceField(required=False, choices=[("csv", "CSV"), ("xlsx", "XLSX")])
+    table = forms.CharField(required=False)
+
+
+@allow(ANALYSTS)
+def page(request: Request, project: Project) -> HttpResponseBase:
+    form = ReportForm(request.GET)
+    context: dict[str, Any] = {"project": project, "form": form, "presets": _presets(request)}
+    if form.is_valid():
+        asked = form.cleaned_data
+        try:
+            step = Step(asked["by"]) if asked["by"] else None
+            built = report.build(project, asked["from"], asked["to"], step)
+            if asked["format"]:
+                download = downloads.of_report(built, asked["format"], asked["table"])
+                return download.response(for_spreadsheet=True)
+            return render(request, "report/page.html", context | _shown(built))
+        except Refused as problem:
+            form.add_error(None, str(problem))
+    return render(request, "report/page.html", context, status=400)
+
+
+def _shown(built: report.Report) -> dict[str, Any]:
+    span = built.span
+    return {
+        "report": built,
+        "totals": built.totals,
+        "tables": built.tables,
+        "confusions": [table for name, table in built.tables.items() if "confusion" in name],
+        "charts": charts_of(built),
+        "is_empty": not span.project.tallies.exists(),
+        "query": urlencode({"from": span.first, "to": span.last, "by": built.step}),
+        "time_zone": settings.TIME_ZONE,
+        "fewest_audits": estimates.FEWEST_AUDITS,
+        "leeway": estimates.LEEWAY,
+    }
+
+
+def _presets(request: Request) -> list[tuple[str, str, bool]]:
+    """The title and query of each, and whether it is the one on show."""
+    today = timezone.localdate()
+    last_month = today.replace(day=1) - timedelta(days=1)
+    ranges: dict[str, dict[str, date]] = {
+        "All time": {},
+        "Last 30 days": {"from": today - timedelta(days=29), "to": today},
+        "This month": {"from": today.replace(day=1), "to": today},
+        "Last month": {"from": last_month.replace(day=1), "to": last_month},
+    }
+    current = urlencode({end: day for end in ("from", "to") if (day := request.GET.get(end))})
+    return [(title, urlencode(ends), urlencode(ends) == current) for title, ends in ranges.items()]
+
+
+urlpatterns = [path("projects/<slug:slug>/report", page, name="report")]

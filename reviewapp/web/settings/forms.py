@@ -1,0 +1,155 @@
+"""One form for each card of the settings page. Each `save` says in a sentence what it did."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from reviewapp.models import Field, Project, User, WatchedFolder
+from reviewapp.schema.currencies import parse_currency
+from reviewapp.schema.errors import InvalidValue
+from reviewapp.services import deletion, people, watching
+from reviewapp.services.errors import Refused
+from reviewapp.services.reporting import costs
+from reviewapp.services.webhooks import deliveries
+
+
+class Card(forms.Form):
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(data)
+        self.project = project
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Fill in the project's choices and present values."""
+
+    def save(self, user: User) -> str:
+        raise NotImplementedError
+
+
+class FieldChoices(forms.ModelMultipleChoiceField):
+    def label_from_instance(self, obj: Any) -> str:
+        return str(obj.title)
+
+
+def money(**options: Any) -> forms.DecimalField:
+    return forms.DecimalField(min_value=0, max_value=Decimal(10**9), decimal_places=2, **options)
+
+
+class CostsCard(Card):
+    currency = forms.CharField(max_length=3, help_text="A code, such as EUR or USD.")
+    hourly_rate = money(help_text="What an hour of a person's work costs.")
+    error_cost = money(
+        label="Cost of an error", help_text="For each wrong value that gets through unseen."
+    )
+    seconds_per_item = forms.FloatField(
+        label="Seconds to key one item by hand",
+        min_value=0.1,
+        max_value=36_000,
+        help_text="Used until blind audits have measured it.",
+    )
+    keyed = FieldChoices(
+        Field.objects.none(),
+        label="Fields that people keyed before",
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Only these count as work saved.",
+    )
+    corrects = forms.BooleanField(
+        required=False,
+        label="This corrects a mistake",
+        help_text="Also reprices the work done since the present figures took effect.",
+    )
+
+    def prepare(self) -> None:
+        self.fields["keyed"].queryset = self.project.fields.all()  # type: ignore[attr-defined]
+        held = costs.current(self.project)
+        names = ["seconds_per_item", "keyed"]
+        if held.pk:
+            names += ["currency", "hourly_rate", "error_cost"]
+        else:
+            del self.fields["corrects"]
+        self.initial = {name: getattr(held, name) for name in names}
+        self.initial["seconds_per_item"] = f"{held.seconds_per_item:.10g}"
+
+    def clean_currency(self) -> str:
+        try:
+            return parse_currency(self.cleaned_data["currency"])
+        except InvalidValue as problem:
+            raise forms.ValidationError(str(problem)) from problem
+
+    def save(self, user: User) -> str:
+        costs.change(self.project, user, **self.cleaned_data)
+        return "Saved the costs."
+
+
+class MembersCard(Card):
+    members = forms.ModelMultipleChoiceField(
+        people.possible_members(), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def prepare(self) -> None:
+        self.initial = {"members": self.project.members.all()}
+        members: Any = self.fields["members"]
+        members.label_from_instance = lambda user: f"{user} ({user.role})"
+
+    def save(self, user: User) -> str:
+        people.set_members(self.project, self.cleaned_data["members"])
+        return "Saved the members."
+
+
+class WebhookCard(Card):
+    url = forms.CharField(
+        label="Address",
+        max_length=2000,
+        widget=forms.URLInput({"placeholder": "https://"}),
+    )
+
+    def save(self, user: User) -> str:
+        deliveries.add(self.project, self.cleaned_data["url"])
+        return "Added the webhook. Its page has the secret that signs its messages."
+
+
+class FolderCard(Card):
+    path = forms.CharField(label="Folder on the server", max_length=1000, required=False)
+
+    def prepare(self) -> None:
+        self.watched = WatchedFolder.objects.filter(project=self.project).first()
+        self.initial = {
+            "path": self.watched.path if self.watched else watching.suggested_path(self.project)
+        }
+
+    def save(self, user: User) -> str:
+        path = "" if "stop" in self.data else self.cleaned_data["path"]
+        watching.watch(self.project, path)
+        return "Watching the folder." if path else "No folder is watched."
+
+
+class RetentionCard(Card):
+    days = forms.IntegerField(
+        label="Days to keep a finished item",
+        required=False,
+        min_value=1,
+        max_value=36_500,
+        help_text="Leave empty to keep items for ever.",
+    )
+    confirmed = forms.BooleanField(required=False, label="Yes, delete them")
+
+    def prepare(self) -> None:
+        self.initial = {"days": self.project.retention_days}
+
+    def save(self, user: User) -> str:
+        days = self.cleaned_data["days"]
+        due = deletion.expired(self.project, days).count() if days else 0
+        if due and not self.cleaned_data["confirmed"]:
+            raise Refused(f"This would delete {due:,} of the project's items now, for good.")
+        deletion.set_retention(self.project, days)
+        return f"Items are deleted {days:,} days after they finish." if days else "Items are kept."
+
+
+CARDS: dict[str, type[Card]] = {
+    "costs": CostsCard,
+    "members": MembersCard,
+    "webhook": WebhookCard,
+    "folder": FolderCard,
+    "retention": RetentionCard,
+}
