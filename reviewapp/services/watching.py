@@ -4,11 +4,11 @@ import hashlib
 import os
 import random
 import stat
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 
 from django.conf import settings
 from django.utils import timezone
@@ -65,7 +65,7 @@ class Watcher:
     next_look: float = 0
 
     def look(self, watched: WatchedFolder) -> None:
-        began = time.monotonic()
+        began = monotonic()
         if began < self.next_look:
             return
         problems: list[str] = []
@@ -77,7 +77,7 @@ class Watcher:
             taken = TakenFile.objects.filter(project=watched.project_id)
             known = set(taken.values_list("stamp", flat=True))
             new = {stamp: path for stamp, path in _listed(folder, problems) if stamp not in known}
-            self.next_look = began + REST_FACTOR * (time.monotonic() - began)
+            self.next_look = began + REST_FACTOR * (monotonic() - began)
             self.first_seen = {stamp: self.first_seen.get(stamp, began) for stamp in new}
             self.refused = {stamp: why for stamp, why in self.refused.items() if stamp in new}
             problems += self._take_quiet(watched.project, folder, new, began)
@@ -97,7 +97,7 @@ class Watcher:
         ]
         if bulk := len(quiet) >= archives.BULK_FROM:
             random.shuffle(quiet)
-        passing, deadline = [], time.monotonic() + TURN_SECONDS
+        passing, deadline = [], monotonic() + TURN_SECONDS
         for stamp in quiet:
             path, source = new[stamp], new[stamp].relative_to(folder).as_posix()
             try:
@@ -106,7 +106,7 @@ class Watcher:
                 passing.append(f"{source}: {getattr(error, 'strerror', error)}")
             except Refused as problem:
                 self.refused[stamp] = f"{source}: {problem}"
-            if time.monotonic() > deadline:
+            if monotonic() > deadline:
                 self.next_look = 0
                 break
         return passing
