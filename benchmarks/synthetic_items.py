@@ -10,7 +10,9 @@ import argparse
 import os
 import random
 import sys
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 import django
@@ -23,8 +25,18 @@ COPIED = ("item", "reading", "prediction", "entry", "review", "decision", "outco
 SECONDS_AFTER_ARRIVAL = {"received_at": 0, "drawn_at": 5}  # every other time is an hour after
 
 
-def fill(items: int, waiting: float) -> None:
-    """Django must be set up, on a new data folder."""
+def open_scratch_folder() -> None:
+    if "REVIEWAPP_DATA_DIR" not in os.environ or "REVIEWAPP_DATABASE_URL" in os.environ:
+        sys.exit("Set REVIEWAPP_DATA_DIR to a scratch folder, and no REVIEWAPP_DATABASE_URL.")
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
+    django.setup()
+    from reviewapp.services import setup
+
+    setup.prepare()
+
+
+def fill(items: int, waiting: float, pictures: Sequence[Path] = ()) -> None:
+    """Django must be set up, on a new data folder. `pictures` stand in for the drawn pages."""
     from django.db import connection, transaction
 
     from reviewapp.models import Item
@@ -36,7 +48,7 @@ def fill(items: int, waiting: float) -> None:
     copies = range(1, max(items // ORIGINALS, 1))
     step = SPAN / (ORIGINALS * (len(copies) + 1))
     with transaction.atomic(), connection.cursor() as cursor:
-        _make_originals(waiting)
+        _make_originals(waiting, pictures)
         for name in COPIED:
             statement = _copy_statement(name, step)
             for copy in copies:
@@ -47,11 +59,14 @@ def fill(items: int, waiting: float) -> None:
     _link_previews()
 
 
-def _make_originals(waiting: float) -> None:
+def _make_originals(waiting: float, pictures: Sequence[Path]) -> None:
     from reviewapp.models import Item, Project
+    from reviewapp.services import files
     from tests import factories
+    from worker.pages import open_image
 
     chance = random.Random(0)
+    previews = [open_image(path.read_bytes())[1] for path in pictures]
     project = Project.objects.get(slug="receipts")
     factories.accept_by_hand(project)
     people = [factories.make_user(f"reviewer{n}", projects=[project]) for n in (1, 2, 3)]
@@ -75,6 +90,11 @@ def _make_originals(waiting: float) -> None:
         reading.words += [
             [f"word{chance.randrange(5000)}", 0, [0.1, 0.9, 0.2, 0.92], 99, 1] for _ in range(WORDS)
         ]
+        if pictures:
+            page = previews[number % len(previews)]
+            files.write(files.preview_name(item, 0), page.data)
+            sizes = {"width": page.width, "height": page.height}
+            reading.previews = [{"content_type": page.content_type, **sizes}]
         reading.save()
         if is_audit:
             Item.objects.filter(pk=item.pk).update(audit_chance=0.1)
@@ -158,10 +178,7 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=100_000)
     parser.add_argument("--waiting", type=float, default=0.1, help="the share left to review")
     arguments = parser.parse_args()
-    if "REVIEWAPP_DATA_DIR" not in os.environ:
-        parser.error("Set REVIEWAPP_DATA_DIR to a scratch folder.")
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
-    django.setup()
+    open_scratch_folder()
     fill(arguments.items, arguments.waiting)
 
 

@@ -14,7 +14,11 @@ serial = itertools.count(1)
 def doubtful(project, sure=0.5, **values):
     """A document whose total alone is in doubt, and that is no other's twin."""
     values = {"vendor": f"Shop {next(serial)}", "date": "2024-03-15", "total": "9.00"} | values
-    return make_document(project, sure={"total": sure}, **values)
+    item = make_document(project, sure={"total": sure}, **values)
+    # Set outright, so that the order of a queue does not depend on the shipped prior.
+    item.entries.filter(waiting=True).update(confidence=sure)
+    Item.objects.filter(pk=item.pk).update(confidence=sure)
+    return item
 
 
 def audit(make, project, blind=False, **values):
@@ -34,17 +38,11 @@ def signed_in(user):
     return client
 
 
-class Screen(HTMLParser):
-    def __init__(self, client, response):
+class ScreenParser(HTMLParser):
+    def __init__(self, text):
         super().__init__()
-        assert response.status_code == 200, response.content
-        self.client, self.text = client, response.content.decode()
-        self.item, self.form = None, {}
-        self.feed(self.text)
-
-    @classmethod
-    def open(cls, client, project, query=""):
-        return cls(client, client.get(f"/projects/{project.slug}/review{query}"))
+        self.text, self.item, self.area, self.form = text, None, None, {}
+        self.feed(text)
 
     def handle_starttag(self, tag, attrs):
         attrs = dict(attrs)
@@ -52,6 +50,26 @@ class Screen(HTMLParser):
             self.item = int(attrs["data-item"])
         if tag == "input" and (attrs.get("type") != "checkbox" or "checked" in attrs):
             self.form[attrs["name"]] = attrs.get("value", "")
+        if tag == "textarea":
+            self.form[attrs["name"]], self.area = "", attrs["name"]
+
+    def handle_data(self, data):
+        if self.area:
+            self.form[self.area] += data
+
+    def handle_endtag(self, tag):
+        self.area = None
+
+
+class Screen(ScreenParser):
+    def __init__(self, client, response):
+        assert response.status_code == 200, response.content
+        super().__init__(response.content.decode())
+        self.client = client
+
+    @classmethod
+    def open(cls, client, project, query=""):
+        return cls(client, client.get(f"/projects/{project.slug}/review{query}"))
 
     def post(self, action="answer", values=None, **more):
         typed = {f"value.{name}": text for name, text in (values or {}).items()}

@@ -56,12 +56,11 @@ def test_filters_search_and_pages(routed, client, monkeypatch):
     unsure = doubtful(routed, sure=0.05, total="123.45").pk
     Item.objects.filter(pk=doubtful(routed).pk).update(is_audit=True)
     entry = Item.objects.get(pk=plain).entries.get(field__name="tax")
-    entry.reasons, entry.waiting = [Reason.SUM_MISMATCH], True
+    entry.reasons, entry.waiting, entry.confidence = [Reason.SUM_MISMATCH], True, 0.9
     entry.save()
-    cut = Item.objects.get(pk=unsure).confidence * 100 + 0.01
     for query in ("search=bakery", f"search=%23{plain}", "field=tax", "reason=sum_mismatch"):
         assert listed(client, query) == [plain]
-    assert listed(client, "search=123.45") == listed(client, f"below={cut}") == [unsure]
+    assert listed(client, "search=123.45") == listed(client, "below=10") == [unsure]
     assert listed(client, f"search={'9' * 30}") == []
     everything = listed(client, "order=nonsense&below=x&page=-1&search=%00")
     monkeypatch.setattr("reviewapp.web.review.queue.PAGE", 1)

@@ -33,8 +33,8 @@ def review_receipt(page, vendor=None):
                 page.keyboard.type(vendor)
             page.keyboard.press("Enter")
 
-    expect(page.locator(".field.active input")).to_be_focused()
-    read = page.locator(".field[data-field=vendor] input").first.input_value()
+    expect(page.locator(".field.active .value")).to_be_focused()
+    read = page.locator(".field[data-field=vendor] .value").first.input_value()
     save_and_wait(page, press)
     return read
 

@@ -85,9 +85,7 @@ def renew(request: Request, project: Project) -> HttpResponse:
     ids = list(project.items.filter(pk__in=sent).values_list("pk", flat=True))
     if not ids:
         raise Refused("Name the items to hold.")
-    if "release" in request.POST:
-        holds.release(request.user, ids)
-    elif holds.take(request.user, ids) < len(ids):
+    if holds.take(request.user, ids) < len(ids):
         raise Conflict("This was taken over or finished while you were away.")
     return JsonResponse({})
 

@@ -31,6 +31,7 @@ class Row:
     place: str = ""  # page, left, top, right and bottom
     confidence: str = ""
     scores: str = ""
+    gate_note: str = ""  # why it waits, when no check says
     level: str = ""
     histogram: str = ""  # an SVG path
     warnings: list[str] = field(default_factory=list)
@@ -108,8 +109,10 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
     for reason in [] if entry.answered else reasons_shown(entry, item):
         if reason in OVERRIDES:
             row.warnings.append(reason.sentence)
-        elif reason not in GATE_REASONS or (entry.waiting and not row.warnings):
+        elif reason not in GATE_REASONS:
             row.notes.append(reason.sentence)
+        elif entry.waiting and OVERRIDES.isdisjoint(entry.reasons):
+            row.gate_note = reason.sentence
 
 
 def _add_confidence(row: Row, entry: Entry) -> None:

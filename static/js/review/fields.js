@@ -3,7 +3,7 @@
 import { placeFrom } from "./geometry.js";
 import { ask } from "./server.js";
 
-const inputOf = (row) => row.querySelector("input");
+const inputOf = (row) => row.querySelector(".value");
 const isEdited = (row) => inputOf(row).value.trim() !== inputOf(row).defaultValue;
 const uncheckedIban = (row) => row.querySelector("[name=iban_checked]:not(:checked)");
 
@@ -16,7 +16,10 @@ export class Fields {
     this.loupe = Object.assign(document.createElement("canvas"), { className: "loupe" });
     for (const row of this.rows) {
       this.places.set(row, placeFrom(row.dataset.place));
-      inputOf(row).onfocus = () => this.open(row);
+      inputOf(row).onfocus = ({ target }) => {
+        target.select(); // so that typing replaces; a click then places the caret as usual
+        this.open(row);
+      };
       inputOf(row).oninput = () => this.edited(row);
       row.onchange = ({ target }) => target.type === "checkbox" && this.complain(row, "");
       for (const button of row.querySelectorAll("[data-value]")) {
@@ -54,7 +57,7 @@ export class Fields {
     const input = inputOf(row);
     const opensItself = document.activeElement !== input && document.hasFocus();
     input.focus({ preventScroll: true });
-    input.setSelectionRange(0, input.value.length, "backward");
+    input.select();
     if (!opensItself) this.open(row);
   }
 
@@ -69,11 +72,25 @@ export class Fields {
       each === row ? "active" : each.matches(".waiting:not(.confirmed)") ? "waiting" : "settled";
     const placed = [...this.places].filter(([, place]) => place);
     const place = this.places.get(row);
-    if (place) row.prepend(this.loupe);
+    if (place) inputOf(row).before(this.loupe);
     else this.loupe.remove();
-    this.viewer.mark(placed.map(([each, where]) => ({ ...where, kind: kindOf(each) })));
+    const others = [...row.querySelectorAll("[data-value]")].map((each) => placeFrom(each.dataset.place));
+    this.fitText();
+    this.viewer.mark([
+      ...others.filter(Boolean).map((where) => ({ ...where, kind: "other" })),
+      ...placed.map(([each, where]) => ({ ...where, kind: kindOf(each) })),
+    ]);
     this.magnify();
     row.scrollIntoView({ block: "nearest" });
+  }
+
+  /** For browsers that cannot size a text area to its content by themselves. */
+  fitText() {
+    if (CSS.supports("field-sizing", "content")) return;
+    for (const area of this.desk.querySelectorAll("textarea")) {
+      area.style.height = "auto";
+      area.style.height = `${area.scrollHeight + 2}px`;
+    }
   }
 
   magnify() {
@@ -86,6 +103,7 @@ export class Fields {
     row.classList.toggle("edited", isEdited(row));
     row.querySelector(".stored").textContent = "";
     this.complain(row, "");
+    this.fitText();
     this.changed();
   }
 

@@ -16,7 +16,7 @@ const BY_POSITION = { Equal: "=", Minus: "-" };
 export function commandFor(event) {
   const { key, code, target, altKey } = event;
   if (event.isComposing || event.ctrlKey || event.metaKey) return [];
-  const typing = target.matches("input:not([type=checkbox])");
+  const typing = target.matches(".value");
   // A question mark is text only once something has been typed in a text field.
   const midText = typing && target.selectionStart > 0 && target.closest("[data-type=text]");
   if (key === "?" && !midText) return ["help"];

@@ -14,7 +14,7 @@ const { project, user } = screen.dataset;
 const query = new URLSearchParams(location.search);
 query.delete("item");
 const filters = query.size ? `?${query}` : "";
-let desk, viewer, editor, poll;
+let desk, viewer, editor;
 
 const itemUrl = () => `/items/${desk.dataset.item}`;
 const isCorrecting = () => Boolean(desk) && "correcting" in desk.dataset;
@@ -23,16 +23,11 @@ const reviewUrl = `${project}/review${filters}`;
 
 function open() {
   viewer?.observer.disconnect();
-  clearTimeout(poll);
   desk = screen.querySelector(".desk");
   viewer = editor = null;
   const { notice } = screen.firstElementChild.dataset;
   if (notice) document.getElementById("status").textContent = notice;
-  if (!desk) {
-    activity.begin(0, null);
-    poll = setTimeout(lookForWork, POLL_MS);
-    return;
-  }
+  if (!desk) return activity.begin(0, null);
   const isDocument = Boolean(desk.querySelector(".field"));
   viewer = new Viewer(desk.querySelector(".viewer"), !isDocument);
   editor = new (isDocument ? Fields : Labels)(desk, viewer, { save, changed: keepDraft });
@@ -50,9 +45,9 @@ function open() {
 
 async function lookForWork() {
   // A hidden tab would hold an item that nobody is looking at.
-  const failure = document.hidden || isBusy() || (await act(reviewUrl, {}, "GET"));
+  if (desk || document.hidden || isBusy()) return;
+  const failure = await act(reviewUrl, {}, "GET");
   if (failure?.status === 401) explain(failure, reviewUrl);
-  else if (failure) poll = setTimeout(lookForWork, POLL_MS);
 }
 
 async function renewHold() {
@@ -131,6 +126,8 @@ document.addEventListener("keydown", (event) => {
   if (dialog) return dialog.querySelectorAll(".option")[event.key - 1]?.click();
   const [name, argument] = commandFor(event);
   const command = commandNamed(name);
+  // What was typed into a screen that is being saved would be lost with it.
+  if (isBusy() && event.target.matches(".value") && event.key.length === 1) event.preventDefault();
   if (!command) return;
   event.preventDefault();
   if (!isBusy() && (!event.repeat || REPEATABLE.test(name))) command(argument);
@@ -152,9 +149,17 @@ for (const form of document.querySelectorAll("dialog form")) {
   };
 }
 
+// Looking for work must not take the focus, or a message, from an unchanged empty screen.
+let lastReply;
+screen.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.shouldSwap) return;
+  detail.shouldSwap = detail.serverResponse !== lastReply;
+  lastReply = detail.serverResponse;
+});
 screen.addEventListener("htmx:afterSwap", () => {
   document.querySelector("#escalate form")?.reset();
   open();
 });
 addEventListener("pagehide", () => desk && !isBusy() && keepDraft());
+setInterval(lookForWork, POLL_MS);
 open();

@@ -4,6 +4,7 @@ import { around, boxBetween, overlaps, pointOn, rectangle } from "./geometry.js"
 
 const MARGIN = 24;
 const WIDEST_RECEIPT = 520; // pixels; a till roll as wide as the pane shows only a few lines
+const [LINE, BLOCK] = [28, 124]; // how tall a value is drawn when enlarged
 const PADDING = 3; // pixels between a value and its box
 
 export class Viewer {
@@ -76,10 +77,11 @@ export class Viewer {
     this.scroller.scrollTo(0, 0);
   }
 
-  /** Box each of these `{page, box, kind}`, and bring the one of kind "active" into view. */
+  /** Box each of these `{page, box, kind}`, and show the "active" one, or else the first "other". */
   mark(marks) {
     this.marks = marks;
-    this.turnTo(marks.find((mark) => mark.kind === "active")?.page ?? this.page);
+    const first = (kind) => marks.find((mark) => mark.kind === kind);
+    this.turnTo((first("active") ?? first("other"))?.page ?? this.page);
     this.draw();
     this.reveal();
   }
@@ -92,7 +94,8 @@ export class Viewer {
   }
 
   reveal() {
-    const box = this.overlay.querySelector(".active")?.getBoundingClientRect();
+    const [active, other] = [".active", ".other"].map((kind) => this.overlay.querySelector(kind));
+    const box = (active ?? other)?.getBoundingClientRect();
     if (!box) return;
     const view = this.scroller.getBoundingClientRect();
     const shift = (from, to, slack) =>
@@ -105,17 +108,19 @@ export class Viewer {
   /** Draw a place on the open page, with some of its surroundings, large on a canvas. */
   enlarge(canvas, { box }) {
     const { image } = this;
-    image.onload = () => canvas.isConnected && this.enlarge(canvas, { box });
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = canvas.clientHeight * devicePixelRatio;
-    if (!image.complete || !image.naturalWidth) return;
-    image.onload = null;
-    const size = [image.naturalWidth, image.naturalHeight];
+    const size = this.sizes[this.page];
     const [left, top, right, bottom] = box.map((share, side) => share * size[side % 2]);
     const [width, height] = [right - left, bottom - top];
     const [across, down] = this.turns % 2 ? [height, width] : [width, height];
-    const tallest = down > size[1] * 0.035 && across > size[0] * 0.3 ? 0.86 : 0.42;
-    const scale = Math.min((0.92 * canvas.width) / across, (tallest * canvas.height) / down);
+    const isBlock = canvas.closest("[data-type=text]") && down > size[0] * 0.05; // several lines
+    const fits = Math.min((0.92 * canvas.clientWidth) / across, (isBlock ? BLOCK : LINE) / down);
+    canvas.style.height = `${Math.max(3 * LINE, down * fits + 16)}px`;
+    canvas.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
+    const isLoaded = image.complete && image.naturalWidth;
+    image.onload = isLoaded ? null : () => this.onChange?.();
+    if (!isLoaded) return;
+    const scale = fits * devicePixelRatio;
     const pen = canvas.getContext("2d");
     pen.translate(canvas.width / 2, canvas.height / 2);
     pen.rotate((this.turns * Math.PI) / 2);
@@ -124,7 +129,7 @@ export class Viewer {
     const spare = this.turns ? 0 : Math.max(0, (canvas.width / scale - across) / 2 - down) * 0.6;
     const offset = Math.min(spare, Math.max(0, (left + right) / 2 - canvas.width / scale / 2));
     pen.translate(offset - (left + right) / 2, -(top + bottom) / 2);
-    pen.drawImage(image, 0, 0);
+    pen.drawImage(image, 0, 0, ...size);
     const gap = (PADDING * devicePixelRatio) / scale;
     Object.assign(pen, { strokeStyle: "#2458c5", lineWidth: gap / 2 });
     pen.strokeRect(left - gap, top - gap, width + 2 * gap, height + 2 * gap);
