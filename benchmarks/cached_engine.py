@@ -16,8 +16,12 @@ from reviewapp.schema.limits import UnreadableFile
 from worker import engine
 
 
-def read(kind: Kind, files: Sequence[bytes], previews: bool) -> list[Content | UnreadableFile]:
-    return engine.read(kind, files, previews) if kind == Kind.IMAGES else list(map(_text, files))
+def read(
+    kind: Kind, files: Sequence[bytes], previews: bool, embed: bool = True
+) -> list[Content | UnreadableFile]:
+    if kind == Kind.IMAGES:
+        return engine.read(kind, files, previews, embed)
+    return list(map(_text, files))
 
 
 def _text(data: bytes) -> Content:

@@ -1,3 +1,4 @@
+import math
 import random
 from functools import cached_property
 
@@ -102,7 +103,7 @@ class Item(models.Model):
             models.Index("sha256", name="by_content"),
             models.Index("project", "state", "turn", "id", name="by_turn"),
             models.Index("project", "revision", name="by_revision"),
-            models.Index("project", "state", "is_audit", "drawn_at", name="by_draw"),
+            models.Index("project", "state", "is_audit", "drawn_at", "turn", name="by_draw"),
             models.Index("project", "state", "is_audit", "confidence", name="by_confidence"),
             models.Index("project", "state", "is_audit", "due_on", name="by_due_date"),
             models.Index("project", "state", "escalated_at", name="by_escalation"),
@@ -125,13 +126,19 @@ class Reading(models.Model):
     words = models.JSONField(default=list)  # for each: text, page, box, line and score
     page_sizes = models.JSONField(default=list)
     embedding = models.BinaryField(null=True)  # float32
+    pixels = models.BinaryField(null=True)  # an image's square thumbnail, three bytes a pixel
     lesson = models.JSONField(default=list)  # what this item now adds to the project's counts
 
     @cached_property
     def content(self) -> Content:
         words = [Word(text, page, tuple(box), *rest) for text, page, box, *rest in self.words]
         text = DocumentText(words, [(width, height) for width, height in self.page_sizes])
-        return Content(text, np.frombuffer(self.embedding, np.float32) if self.embedding else None)
+        embedding = np.frombuffer(self.embedding, np.float32) if self.embedding else None
+        if not self.pixels:
+            return Content(text, embedding)
+        side = math.isqrt(len(self.pixels) // 3)
+        pixels = np.frombuffer(self.pixels, np.uint8).reshape(side, side, 3)
+        return Content(text, embedding, pixels=pixels)
 
 
 class Event(models.Model):

@@ -1,6 +1,7 @@
 from django.db import models
 
 from reviewapp.models.projects import Project
+from reviewapp.schema.architectures import ARCHITECTURES, DEFAULT
 
 
 class Extractor(models.Model):
@@ -11,11 +12,13 @@ class Extractor(models.Model):
         SHADOW = "shadow"  # scores every item, but routes none until it has earned that
         RETIRED = "retired"
         REJECTED = "rejected"  # no better than the live one on answers that it had not seen
+        OFFERED = "offered"  # no better either, but of the architecture that an admin chose
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="extractors")
     number = models.PositiveIntegerField()
     status = models.CharField(max_length=10, choices=Status)
     created_at = models.DateTimeField(auto_now_add=True)
+    architecture = models.CharField(max_length=20, default=DEFAULT)
     weights = models.CharField(max_length=200, blank=True)  # a stored file; blank for the shipped
     items_used = models.PositiveIntegerField(default=0)
     # On answers held out of training: {field: {"judged": n, "before": right, "after": right}}.
@@ -31,6 +34,19 @@ class Extractor(models.Model):
                 name="one_live_and_one_shadow",
             ),
         ]
+
+    @property
+    def title(self) -> str:
+        return ARCHITECTURES[self.architecture].title
+
+    @property
+    def is_placeholder(self) -> bool:
+        """Stands for a chosen architecture until there are answers to train it on."""
+        return not self.weights and self.architecture != DEFAULT
+
+    @property
+    def needs_embedding(self) -> bool:
+        return self.architecture == DEFAULT
 
     @property
     def tallies(self) -> list[tuple[str, dict[str, int]]]:

@@ -2,6 +2,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from reviewapp.models.accounts import User
+from reviewapp.schema.architectures import DEFAULT
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
 
 
@@ -14,6 +15,7 @@ class Project(models.Model):
     name = models.CharField(max_length=100)
     kind = models.CharField(max_length=10, choices=[(kind.value, kind.title()) for kind in Kind])
     members = models.ManyToManyField(User, related_name="projects", blank=True)
+    architecture = models.CharField(max_length=20, default=DEFAULT)  # of the models that it trains
 
     # The routing policy. Change it through services.policy, which keeps the log.
     date_order = models.CharField(
@@ -36,6 +38,7 @@ class Project(models.Model):
     refit_due = models.BooleanField(default=False)
     retrain_requested = models.BooleanField(default=False)
     training_until = models.DateTimeField(null=True, blank=True)  # a worker's lease on retraining
+    training_failed = models.BooleanField(default=False)  # the last attempt; another will follow
 
     class Meta:
         ordering = ["id"]

@@ -13,11 +13,12 @@ from reviewapp.schema.readings import Box, DocumentText, FieldReading, Preview
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """What is read off a file once: a document's words, or an image's embedding."""
+    """What is read off a file once: a document's words, or an image's pixels and embedding."""
 
     text: DocumentText
     embedding: np.ndarray | None = None
     previews: list[Preview] = field(default_factory=list)
+    pixels: np.ndarray | None = None  # a square thumbnail: bytes, side × side × 3
 
 
 # A document field's reading, or a label's member scores. A label not yet learned is left out.
@@ -29,14 +30,17 @@ class Engine(Protocol):
     def fetch_models(self) -> None: ...
 
     def read(
-        self, kind: Kind, files: Sequence[bytes], previews: bool
-    ) -> list[Content | UnreadableFile]: ...
+        self, kind: Kind, files: Sequence[bytes], previews: bool, embed: bool = True
+    ) -> list[Content | UnreadableFile]:
+        """Only an image's embedding needs a download, and only the default model needs that."""
 
     def predict(
         self, content: Content, fields: Sequence[FieldSpec], weights: bytes | None
     ) -> RawScores: ...
 
-    def train(self, examples: list[Example], fields: Sequence[FieldSpec]) -> bytes: ...
+    def train(
+        self, examples: list[Example], fields: Sequence[FieldSpec], architecture: str
+    ) -> bytes: ...
 
     def cut(self, data: bytes, pages: list[int], box: Box | None) -> bytes: ...
 

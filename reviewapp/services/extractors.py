@@ -25,7 +25,8 @@ def promote_shadow_if_ready(project: Project) -> bool:
     if not shadows:
         return False
     old, new = (versions.automation(versions.calibration_of(each)) for each in (live, *shadows))
-    if new < old or not (new or gain_of(shadows[0]) >= GAIN_WORTH_STARTING_OVER):
+    is_worth_it = new or live.is_placeholder or gain_of(shadows[0]) >= GAIN_WORTH_STARTING_OVER
+    if new < old or not is_worth_it:
         return False
     make_live(shadows[0], None)
     return True
@@ -40,6 +41,8 @@ def make_live(extractor: Extractor, user: User | None) -> None:
         raise Refused("That model is already live.")
     project.extractors.filter(status__in=[Status.LIVE, Status.SHADOW]).update(status=Status.RETIRED)
     project.extractors.filter(pk=extractor.pk).update(status=Status.LIVE)
+    if user:  # later trainings follow the admin's latest choice
+        Project.objects.filter(pk=project.pk).update(architecture=extractor.architecture)
     PolicyChange.objects.create(
         project=project, user=user, before={"model": old.number}, after={"model": extractor.number}
     )

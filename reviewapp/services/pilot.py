@@ -34,7 +34,8 @@ def definition_of(project: Project) -> dict[str, Any]:
         | {"policy": policy.settings_of(field)}
         for field in project.fields.all()
     ]
-    return {"kind": project.kind, "policy": policy.settings_of(project), "fields": fields}
+    model = {"kind": project.kind, "architecture": project.architecture}
+    return model | {"policy": policy.settings_of(project), "fields": fields}
 
 
 def create_copy(definition: dict[str, Any]) -> Project:
@@ -42,7 +43,8 @@ def create_copy(definition: dict[str, Any]) -> Project:
     specs = [
         FieldSpec(each["name"], FieldType(each["type"]), each["definition"]) for each in fields
     ]
-    project = projects.create("pilot", Kind(definition["kind"]), specs)
+    kind, architecture = Kind(definition["kind"]), definition["architecture"]
+    project = projects.create("pilot", kind, specs, architecture=architecture)
     policy.change(project, None, definition["policy"])
     for field, saved in zip(project.fields.all(), fields, strict=True):
         policy.change(field, None, saved["policy"])

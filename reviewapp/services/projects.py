@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from reviewapp.models import Extractor, Field, Project
+from reviewapp.schema.architectures import DEFAULT, choices_for
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
 from reviewapp.schema.values import clean_text, fold
@@ -17,16 +18,25 @@ RESERVED_NAMES = ("file", "labels")  # columns of labels.csv
 
 
 @transaction.atomic
-def create(slug: str, kind: Kind, fields: Sequence[FieldSpec], name: str = "") -> Project:
+def create(
+    slug: str, kind: Kind, fields: Sequence[FieldSpec], name: str = "", architecture: str = DEFAULT
+) -> Project:
+    check_architecture(kind, architecture)
     if not fields:
         raise Refused("A project needs at least one field.")
     name = clean_text(name) or slug.replace("-", " ").capitalize()
     project = Project(slug=slug, name=name, kind=kind, target_error=DEFAULT_TARGETS[kind])
+    project.architecture = architecture
     save_valid(project)
-    Extractor.objects.create(project=project, number=1, status=Extractor.Status.LIVE)
+    project.extractors.create(number=1, status=Extractor.Status.LIVE, architecture=architecture)
     for spec in fields:
         add_field(project, spec)
     return project
+
+
+def check_architecture(kind: Kind | str, architecture: str) -> None:
+    if architecture not in choices_for(kind):
+        raise Refused(f"The models for {kind} are: {', '.join(choices_for(kind))}.")
 
 
 def add_field(project: Project, spec: FieldSpec) -> Field:

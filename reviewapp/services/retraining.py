@@ -12,11 +12,12 @@ from django.utils import timezone
 
 from reviewapp.confidence import ensemble
 from reviewapp.models import Extractor, Item, Project, State
+from reviewapp.schema.architectures import DEFAULT
 from reviewapp.schema.engine import Engine, Example, RawScores
 from reviewapp.schema.fields import FieldSpec, Value
 from reviewapp.schema.readings import FieldReading
 from reviewapp.schema.values import same_value
-from reviewapp.services import files, jobs, learning, scoring, versions
+from reviewapp.services import files, jobs, learning, projects, scoring, versions
 from reviewapp.services.assessing import Assessor
 from reviewapp.services.errors import Refused
 
@@ -55,6 +56,25 @@ def request(project: Project) -> None:
     jobs.prompt(jobs.TRAINING)
 
 
+@transaction.atomic
+def choose(project: Project, architecture: str) -> None:
+    """Set what the project trains from now on, and train it if there are answers enough."""
+    projects.check_architecture(project.kind, architecture)
+    project = Project.objects.select_for_update().get(pk=project.pk)
+    project.architecture = architecture
+    project.save(update_fields=["architecture"])
+    if answered_items(project).count() >= FEWEST_ITEMS:
+        request(project)
+    elif not project.extractors.filter(architecture=architecture):
+        # A site that cannot download the default image model gets its first answers under this.
+        _add_extractor(project, Status.OFFERED, architecture=architecture)
+
+
+def _add_extractor(project: Project, status: str, **details: object) -> Extractor:
+    number = project.extractors.latest("number").number + 1
+    return project.extractors.create(number=number, status=status, **details)
+
+
 def has_work(project: Project) -> bool:
     if project.training_until and project.training_until > timezone.now():
         return False
@@ -71,6 +91,7 @@ def train_waiting(engine: Engine) -> None:
             _train_under_lease(engine, project)
         except Exception:  # the lease stays, which spaces out the next attempts
             log.exception("Training for %s failed", project.slug)
+            Project.objects.filter(pk=project.pk).update(training_failed=True)
 
 
 def _train_under_lease(engine: Engine, project: Project) -> None:
@@ -83,12 +104,14 @@ def _train_under_lease(engine: Engine, project: Project) -> None:
             retrain(engine, project)
         for extractor in versions.running(project):
             _read_waiting_items(engine, extractor)
-    row.update(training_until=None)
+    row.update(training_until=None, training_failed=False)
 
 
 def retrain(engine: Engine, project: Project) -> Extractor:
     """Train a candidate. It becomes the shadow if it beats the best model so far."""
     specs = [field.spec for field in project.fields.all()]
+    architecture = Project.objects.get(pk=project.pk).architecture
+    embed = architecture == DEFAULT or any(e.needs_embedding for e in versions.running(project))
     answered = answered_items(project)
     count = answered.count()
     latest = answered.order_by("-id").select_related("reading").prefetch_related("entries__field")
@@ -96,9 +119,10 @@ def retrain(engine: Engine, project: Project) -> Extractor:
     held_out: list[Example] = []
     for item in latest[:MOST_ITEMS]:
         known = {entry.field.name: entry.value for entry in item.entries.all() if entry.answered}
-        (training if item.pk % HELD_OUT_EVERY else held_out).append((item.reading.content, known))
+        content = scoring.stored_content(engine, item, embed)
+        (training if item.pk % HELD_OUT_EVERY else held_out).append((content, known))
 
-    weights = engine.train(training, specs)
+    weights = engine.train(training, specs, architecture)
     name = f"models/{project.pk}/{hashlib.sha256(weights).hexdigest()}.safetensors"
     files.write(name, weights)
     live, *shadows = versions.running(project)
@@ -107,13 +131,18 @@ def retrain(engine: Engine, project: Project) -> Extractor:
         better = (
             better and _compare(engine, held_out, specs, files.weights(shadow.weights), weights)[1]
         )
+    is_chosen = architecture != live.architecture
+    better = better or (live.is_placeholder and not is_chosen and not shadows)
     with transaction.atomic():
-        Project.objects.filter(pk=project.pk).update(retrain_requested=False)
+        # A choice that was made while this one trained still waits for its turn.
+        asked = Project.objects.filter(pk=project.pk, architecture=architecture)
+        asked.update(retrain_requested=False)
         if better:
             project.extractors.filter(status=Status.SHADOW).update(status=Status.RETIRED)
-        candidate = project.extractors.create(
-            number=project.extractors.latest("number").number + 1,
-            status=Status.SHADOW if better else Status.REJECTED,
+        candidate = _add_extractor(
+            project,
+            Status.SHADOW if better else Status.OFFERED if is_chosen else Status.REJECTED,
+            architecture=architecture,
             weights=name,
             items_used=count,
             comparison=comparison,
@@ -161,7 +190,8 @@ def _read_waiting_items(engine: Engine, extractor: Extractor) -> None:
     for item_id in list(_unread_by(extractor).order_by("turn", "id").values_list("pk", flat=True)):
         if not (item := _unread_by(extractor).filter(pk=item_id).first()):
             continue
-        raw = engine.predict(item.reading.content, specs, files.weights(extractor.weights))
+        content = scoring.stored_content(engine, item, extractor.needs_embedding)
+        raw = engine.predict(content, specs, files.weights(extractor.weights))
         with transaction.atomic():
             if Item.objects.select_for_update().filter(pk=item_id, revision=0, deleted_at=None):
                 scoring.save_predictions(assessor, item, raw)

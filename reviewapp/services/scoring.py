@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from importlib import import_module
 from typing import cast
 
@@ -57,7 +57,9 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
     project = items[0].project
     specs = [field.spec for field in project.fields.all()]
     extractors = versions.running(project)
-    contents = engine.read(Kind(project.kind), [_original(engine, item) for item in items], True)
+    originals = [_original(engine, item) for item in items]
+    embed = any(each.needs_embedding for each in extractors)
+    contents = engine.read(Kind(project.kind), originals, True, embed)
     scored = {}
     for item, content in zip(items, contents, strict=True):
         if isinstance(content, UnreadableFile):
@@ -80,7 +82,6 @@ def _original(engine: Engine, item: Item) -> bytes:
     return files.read(name)
 
 
-@transaction.atomic
 def store(
     claim: claims.Claim,
     project_id: int,
@@ -90,26 +91,42 @@ def store(
     project = Project.objects.get(pk=project_id)
     live, *shadows = map(Assessor, versions.running(project))
     lottery = audits.Lottery(live)
-    for item in claim.items.filter(pk__in=scored).select_for_update():
-        content, raw = scored[item.pk]
-        if live.extractor not in raw:  # the model was replaced meanwhile, which is no fault
-            claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
-            continue
-        item.project, item.pages = project, len(content.text.page_sizes)
-        item.reading = _save_reading(item, content)
-        for shadow in shadows:
-            if shadow.extractor in raw:
-                save_predictions(shadow, item, raw[shadow.extractor])
-        entries = save_predictions(live, item, raw[live.extractor])
-        known, item.known_answers = item.known_answers, None
-        routing.route(item, entries, lottery)
-        if known is not None:
-            reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
-    Project.objects.filter(pk=project_id, refit_due=False).update(refit_due=True)
+    with transaction.atomic():
+        for item in claim.items.filter(pk__in=scored).select_for_update():
+            content, raw = scored[item.pk]
+            if live.extractor not in raw:  # the model was replaced meanwhile, which is no fault
+                claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
+                continue
+            item.project, item.pages = project, len(content.text.page_sizes)
+            item.reading = _save_reading(item, content)
+            for shadow in shadows:
+                if shadow.extractor in raw:
+                    save_predictions(shadow, item, raw[shadow.extractor])
+            entries = save_predictions(live, item, raw[live.extractor])
+            known, item.known_answers = item.known_answers, None
+            routing.route(item, entries, lottery)
+            if known is not None:
+                reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
+        Project.objects.filter(pk=project_id, refit_due=False).update(refit_due=True)
+
+
+def stored_content(engine: Engine, item: Item, embed: bool) -> Content:
+    """Adds the embedding if it is wanted now, and was not when the image was read."""
+    content = item.reading.content
+    if not embed or content.embedding is not None or content.pixels is None:
+        return content
+    (again,) = engine.read(Kind.IMAGES, [_original(engine, item)], False)
+    if isinstance(again, UnreadableFile):
+        raise again
+    Reading.objects.filter(item=item).update(embedding=_packed(again.embedding, np.float32))
+    return replace(content, embedding=again.embedding)
+
+
+def _packed(numbers: np.ndarray | None, kind: type) -> bytes | None:
+    return None if numbers is None else numbers.astype(kind).tobytes()
 
 
 def _save_reading(item: Item, content: Content) -> Reading:
-    embedding = content.embedding
     return Reading.objects.create(
         item=item,
         previews=[
@@ -118,7 +135,8 @@ def _save_reading(item: Item, content: Content) -> Reading:
         ],
         words=[astuple(word) for word in content.text.words],
         page_sizes=content.text.page_sizes,
-        embedding=None if embedding is None else embedding.astype(np.float32).tobytes(),
+        embedding=_packed(content.embedding, np.float32),
+        pixels=_packed(content.pixels, np.uint8),
     )
 
 

@@ -25,7 +25,8 @@ def score_files(
         batch = [
             _load(project, *named) for named in paths[start : start + claims.BATCH_SIZES[kind]]
         ]
-        contents = engine.read(kind, [data for _, data in batch], False)
+        embed = assessor.extractor.needs_embedding
+        contents = engine.read(kind, [data for _, data in batch], False, embed)
         for (item, _), content in zip(batch, contents, strict=True):
             if not isinstance(content, Content):
                 item.state, item.error = State.FAILED, item.error or str(content)

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from reviewapp.confidence.evidence import word_key
 from reviewapp.confidence.words import data_confidence
 from reviewapp.models import Project
+from reviewapp.schema.architectures import choices_for
 from reviewapp.schema.values import clean_text
 from reviewapp.services import counts, jobs, policy, retraining, versions
 from reviewapp.services.access import ADMINS
@@ -49,6 +50,7 @@ def learning(request: Request, project: Project) -> HttpResponse:
             ]
         ],
         "extractors": project.extractors.order_by("-number"),
+        "architectures": choices_for(project.kind),
         "answered": retraining.answered_items(project).count(),
         "next_training_at": retraining.next_training_at(project),
         "in_training": in_training or project.retrain_requested,
@@ -69,6 +71,19 @@ def retrain(request: Request, project: Project) -> HttpResponse:
 
 @allow(ADMINS)
 @require_POST
+def choose_architecture(request: Request, project: Project) -> HttpResponse:
+    architecture = request.POST.get("architecture", "")
+    try:
+        retraining.choose(project, architecture)
+        title = choices_for(project.kind)[architecture]
+        messages.success(request, f"New models will be of the architecture “{title}”.")
+    except Refused as problem:
+        messages.error(request, str(problem))
+    return redirect("learning", project.slug)
+
+
+@allow(ADMINS)
+@require_POST
 def use_model(request: Request, project: Project, number: int) -> HttpResponse:
     try:
         policy.use_model(get_object_or_404(project.extractors, number=number), request.user)
@@ -81,5 +96,6 @@ def use_model(request: Request, project: Project, number: int) -> HttpResponse:
 urlpatterns = [
     path("projects/<slug:slug>/learning", learning, name="learning"),
     path("projects/<slug:slug>/learning/retrain", retrain, name="retrain"),
+    path("projects/<slug:slug>/learning/architecture", choose_architecture, name="architecture"),
     path("projects/<slug:slug>/learning/models/<int:number>", use_model, name="use-model"),
 ]

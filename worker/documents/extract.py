@@ -1,6 +1,6 @@
 """From the words on a document's pages to a reading of each field."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
@@ -18,10 +18,15 @@ from worker.documents.windows import windows_of
 
 _SUM = ("subtotal", "tax", "total")
 _USUAL_TERMS = frozenset({7, 10, 14, 15, 21, 28, 30, 31, 45, 60, 90})
+# A tagger of another architecture, which gives options for the fields that it has learned.
+OtherTagger = Callable[[list[Token], list[FieldSpec]], dict[FieldSpec, list[Option]]]
 
 
 def extract(
-    text: DocumentText, fields: Sequence[FieldSpec], model: bytes | None = None
+    text: DocumentText,
+    fields: Sequence[FieldSpec],
+    model: bytes | None = None,
+    other: OtherTagger | None = None,
 ) -> dict[str, FieldReading]:
     """`model` is a project's own, from `retrain`. The shipped one reads any field that it lacks."""
     tokens = tokenize(text)
@@ -29,7 +34,7 @@ def extract(
     builtin = {name: FieldSpec(name, spec.type) for name, spec in DOCUMENT_FIELDS.items()}
     wanted = [FieldSpec(spec.name, spec.type) for spec in fields]
     tagging = _tag(tokens, list(dict.fromkeys([*builtin.values(), *wanted])), model)
-    options = dict(tagging.options)
+    options = tagging.options | (other(tokens, wanted) if other else {})
     subtotal, tax, total = (builtin[name] for name in _SUM)
     options[tax] = sums.with_summed_tax(options[tax], tokens, tagging)
     options[subtotal], options[tax], options[total] = sums.reconcile(

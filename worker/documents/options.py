@@ -54,10 +54,15 @@ def tag(
     options = {}
     for spec in fields:
         tags = tagger.heads[head_name(spec)](vectors).cpu()
-        present, absent = span_log_probabilities(tags, spec.type, allowed[spec.type])
-        found = [Option(None, absent.exp().item()), *_pooled(present.exp(), tokens, spec.type)]
-        options[spec] = ranked(found)
+        options[spec] = options_of(tags, spec.type, tokens, allowed[spec.type])
     return Tagging(options, tagger.roles(vectors).softmax(1).cpu().numpy())
+
+
+def options_of(
+    tags: torch.Tensor, kind: FieldType, tokens: list[Token], allowed: torch.Tensor
+) -> list[Option]:
+    present, absent = span_log_probabilities(tags, kind, allowed)
+    return ranked([Option(None, absent.exp().item()), *_pooled(present.exp(), tokens, kind)])
 
 
 def ranked(options: list[Option]) -> list[Option]:

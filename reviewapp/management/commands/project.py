@@ -4,6 +4,7 @@ from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 
 from reviewapp.management.base import AppCommand
+from reviewapp.schema.architectures import ARCHITECTURES, DEFAULT
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
 from reviewapp.services import projects
 
@@ -16,6 +17,7 @@ class Command(AppCommand):
         parser.add_argument("slug")
         parser.add_argument("--kind", choices=[kind.value for kind in Kind], default="documents")
         parser.add_argument("--name", default="")
+        parser.add_argument("--model", choices=ARCHITECTURES, default=DEFAULT, help="for create")
         parser.add_argument(
             "--field",
             dest="fields",
@@ -30,7 +32,7 @@ class Command(AppCommand):
     def handle(self, *args: Any, action: str, slug: str, fields: list[str], **options: Any) -> None:
         specs = [parse_field(text) for text in fields]
         if action == "create":
-            projects.create(slug, Kind(options["kind"]), specs, options["name"])
+            projects.create(slug, Kind(options["kind"]), specs, options["name"], options["model"])
         else:
             for spec in specs:
                 projects.add_field(self.project(slug), spec)
