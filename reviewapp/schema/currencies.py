@@ -1,5 +1,6 @@
 """Currency codes, and the signs that stand for them."""
 
+import unicodedata
 from functools import cache
 
 from babel.numbers import list_currencies
@@ -22,7 +23,7 @@ def currency_codes() -> frozenset[str]:
 
 
 def _tidy(text: str) -> str:
-    return text.strip().rstrip(".").upper()
+    return unicodedata.normalize("NFKC", text).strip().rstrip(".").upper()
 
 
 def is_currency_mark(text: str) -> bool:

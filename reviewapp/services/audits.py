@@ -2,7 +2,6 @@
 
 import random
 from datetime import timedelta
-from functools import cached_property
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -30,6 +29,11 @@ def undrawn(project: Project) -> QuerySet[Item]:
     return waiting(project, is_audit=False).filter(drawn_at=None)
 
 
+def room(project: Project) -> int:
+    """How many more audits may be open before new items have to wait undrawn."""
+    return audit.backlog_sample(10**9, project.target_error) - open_audits(project).count()
+
+
 class Lottery:
     """Draws a batch of one project's items."""
 
@@ -44,11 +48,10 @@ class Lottery:
         ]
         self.any_by_hand = any(field.manual_threshold is not None for field in live.fields.values())
         self.calibration = live.calibration
-        self.room = audit.backlog_sample(10**9, self.project.target_error)
-        self.room -= open_audits(self.project).count()
+        self.room = room(self.project)
+        self.chance = self._chance()
 
-    @cached_property
-    def chance(self) -> float:
+    def _chance(self) -> float:
         project = self.project
         wanted = [self._wanted(self.calibration)]
         for shadow in versions.running(project)[1:]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Prefetch, Q
+from django.db.models import Exists, OuterRef, Prefetch, Q
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Prediction, Project, Route, State
@@ -44,17 +44,18 @@ def reroute(project: Project, seconds: float = 2) -> int:
 def _reroute_chunk(project_id: int) -> int:
     project = Project.objects.get(pk=project_id)
     assessor = Assessor(versions.live(project))
-    lottery = audits.Lottery(assessor)
     # An item that someone has open, or has begun to answer, stays as they saw it.
     untouched = Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
-    ready = project.items.filter(untouched, predictions__extractor=assessor.extractor).distinct()
-    stale = ready.filter(calibration_number__lt=assessor.calibration.number).exclude(drawn_at=None)
+    is_read = Exists(Prediction.objects.filter(item=OuterRef("pk"), extractor=assessor.extractor))
+    stale = project.items.filter(untouched, is_read, drawn_at__isnull=False)
+    stale = stale.filter(calibration_number__lt=assessor.calibration.number)
     chosen = list(stale.order_by("calibration_number", "turn").values_list("pk", flat=True)[:CHUNK])
-    if (room := min(lottery.room, CHUNK)) > 0:
-        waiting = ready.filter(is_audit=False, drawn_at=None).order_by("turn", "id")
-        chosen += waiting.values_list("pk", flat=True)[:room]
+    if (room := min(audits.room(project), CHUNK)) > 0:
+        undrawn = audits.undrawn(project).filter(untouched, is_read)
+        chosen += undrawn.order_by("turn", "id").values_list("pk", flat=True)[:room]
     if not chosen:
         return 0
+    lottery = audits.Lottery(assessor)
     live = Prefetch("predictions", Prediction.objects.filter(extractor=assessor.extractor))
     items = list(project.items.filter(pk__in=chosen).prefetch_related("reading", live))
     assessed = [
