@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -18,6 +19,7 @@ from reviewapp.services.reporting import costs
 from reviewapp.services.reporting.lines import Line, Story, lines_of
 
 CHUNK = 100  # small, because a reviewer's submit waits for the write lock
+VERSION = ("pk", "state", "revision", "finished_at")
 TALLIES = Tally._meta.db_table
 ADD = f"""
     INSERT INTO {TALLIES} (project_id, topic, key, day, period, count, total)
@@ -51,8 +53,8 @@ def catch_up(seconds: float = 5) -> bool:
         lines = current_lines(items)
         with transaction.atomic():
             locked = Item.objects.select_for_update().filter(pk__in=lines).order_by("pk")
-            now = set(locked.values_list("pk", "state", "revision"))
-            book([item for item in items if (item.pk, item.state, item.revision) in now], lines)
+            now = set(locked.values_list(*VERSION))
+            book([item for item in items if attrgetter(*VERSION)(item) in now], lines)
     return True
 
 

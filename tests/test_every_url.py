@@ -1,0 +1,169 @@
+"""Walks every page and API route as each role, as a non-member and signed out.
+
+The routes are found in the URLconf and the API, so a new one fails here until it has a row below.
+"""
+
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver
+
+from reviewapp.api.root import api
+from reviewapp.services import policy, tokens
+from reviewapp.services.exporting import batches
+from reviewapp.services.reporting import ledger
+from tests.factories import answer, make_document, make_user
+
+ROLES = ("reviewer", "analyst", "admin")
+ANYONE = {*ROLES, "signed out"}
+EVERYONE, REVIEWERS, ANALYSTS = set(ROLES), {"reviewer", "admin"}, {"analyst", "admin"}
+ADMINS = {"admin"}
+
+
+def rows(who, prefix, endings):
+    return {(prefix + ending).removesuffix("."): who for ending in endings.split()}
+
+
+PROJECT, ITEM = "/projects/{slug}/", "/items/{item_id}"
+PAGES = {
+    **rows(ANYONE, "/", "healthz sign-in sign-out api/docs api/openapi.json api/"),
+    **rows(EVERYONE, "/", ". account projects/{slug}/"),
+    **rows(REVIEWERS, PROJECT, "upload samples queue review review/grid review/hold review/undo"),
+    **rows(REVIEWERS, ITEM, ". /file /pages/{number} /pages/{number}/words /retry /answer /check"),
+    **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
+    **rows(ANALYSTS, PROJECT, "report export export/batches/{number}"),
+    **rows(ADMINS, PROJECT, "export/batches settings settings/webhooks/{webhook_id}"),
+    **rows(ADMINS, PROJECT, "tuning tuning/{field_id} tuning/changes/{change_id}"),
+    **rows(ADMINS, PROJECT, "learning learning/retrain learning/architecture"),
+    **rows(ADMINS, PROJECT, "learning/models/{number} fields fields/{field_id}"),
+    **rows(ADMINS, "/", "new-project people people/{user_id} items/{item_id}/delete"),
+}
+API = {
+    **rows(EVERYONE, "GET /api", f"{ITEM} {PROJECT}items {PROJECT}changes"),
+    **rows(
+        REVIEWERS, "POST /api", f"{PROJECT}items {PROJECT}archives {ITEM}/decisions {ITEM}/retry"
+    ),
+    **rows(ANALYSTS, f"GET /api{PROJECT}", "report export batches batches/{number}"),
+    **rows(ADMINS, f"POST /api{PROJECT}", "batches"),
+    **rows(ADMINS, "DELETE /api", ITEM),
+}
+
+
+def routes_under(patterns, prefix="/"):
+    for pattern in patterns:
+        route = prefix + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", str(pattern.pattern))
+        if isinstance(pattern, URLResolver):
+            yield from routes_under(pattern.url_patterns, route)
+        else:
+            yield route
+
+
+def test_every_route_has_a_row():
+    paths = api.get_openapi_schema()["paths"]
+    assert {f"{method.upper()} {path}" for path in paths for method in paths[path]} == set(API)
+    assert set(routes_under(get_resolver().url_patterns)) - set(paths) == set(PAGES)
+
+
+@pytest.fixture
+def names(receipts, elog):
+    """Something real for each part of an address, so that a 404 can only mean a refusal."""
+    owner = make_user("owner", "admin")
+    answer(make_document(receipts, vendor="Secret Vendor", total="9.00"), owner)
+    batches.close(receipts, owner)
+    policy.change(receipts, owner, {"target_error": 0.05})
+    waiting = make_document(receipts, vendor="Secret Vendor", total="5.00")
+    ledger.catch_up()
+    return {
+        "slug": receipts.slug,
+        "item_id": waiting.pk,
+        "field_id": receipts.fields.first().pk,
+        "change_id": receipts.policy_changes.get().pk,
+        "webhook_id": receipts.webhooks.create(url="https://erp.test/", position=0).pk,
+        "user_id": owner.pk,
+    }
+
+
+def visit(client, method, route, names):
+    """The response, and whether the request wrote anything. Nothing that it wrote is kept."""
+    if route.endswith("/grid"):  # only image projects have one
+        names = names | {"slug": "elog"}
+    address = route.format(**names, number=0 if "/pages/" in route else 1)
+    with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+        if route.endswith("/decisions"):
+            response = client.post(address, {"fields": {"total": "1.00"}}, "application/json")
+        elif method == "POST":
+            response = client.post(address, {"file": SimpleUploadedFile("a.png", b"a")})
+        else:
+            response = client.generic(method, address)
+        response.getvalue()
+        transaction.set_rollback(True)
+    writes = [query["sql"] for query in queries if re.match(r"INSERT|UPDATE|DELETE", query["sql"])]
+    return response, writes
+
+
+def expected_refusal(route, allowed, role, is_member):
+    if role not in allowed:
+        return 403
+    if not is_member and role != "admin" and ("{slug}" in route or "{item_id}" in route):
+        return 404
+    return None
+
+
+VISITORS = [(role, is_member) for role in ROLES for is_member in (True, False)]
+
+
+@pytest.mark.parametrize(("role", "is_member"), VISITORS)
+def test_pages(receipts, elog, names, role, is_member):
+    client = Client()
+    client.force_login(make_user("visitor", role, [receipts, elog] if is_member else []))
+    for route, allowed in PAGES.items():
+        for method in ("GET", "POST") if allowed != ANYONE else ():
+            response, writes = visit(client, method, route, names)
+            if refusal := expected_refusal(route, allowed, role, is_member):
+                assert (response.status_code, writes) == (refusal, []), (method, route)
+                assert "Secret Vendor" not in response.text
+            else:
+                assert response.status_code not in (401, 403, 404), (method, route)
+                assert "sign-in" not in response.get("Location", ""), (method, route)
+                assert not (writes and role == "analyst" and method == "POST"), route
+
+
+@pytest.mark.parametrize(("role", "is_member"), VISITORS)
+def test_api(receipts, names, role, is_member):
+    secret = tokens.create(make_user("visitor", role, [receipts] if is_member else []))
+    client = Client(headers={"Authorization": f"Bearer {secret}"})
+    for row, allowed in API.items():
+        response, writes = visit(client, *row.split(), names)
+        if refusal := expected_refusal(row, allowed, role, is_member):
+            assert (response.status_code, writes) == (refusal, []), row
+        else:
+            assert response.status_code in (200, 201, 204, 400, 409), row
+
+
+def test_signed_out(names, client):
+    for route, allowed in PAGES.items():
+        for method in ("GET", "POST"):
+            response, writes = visit(client, method, route, names)
+            if allowed == ANYONE:
+                assert b"Secret Vendor" not in response.content
+            else:
+                assert (response.url.split("?")[0], writes) == ("/sign-in", []), route
+
+
+def test_the_api_takes_neither_a_wrong_token_nor_a_session(names, admin, client):
+    client.force_login(admin)
+    for visitor in (Client(), Client(headers={"Authorization": "Bearer rva_wrong"}), client):
+        for row in API:
+            assert visit(visitor, *row.split(), names)[0].status_code == 401, row
+
+
+def test_analysts_cannot_take_the_files_in_a_labelled_folder(receipts, names):
+    analyst = make_user("visitor", "analyst", [receipts])
+    client = Client(headers={"Authorization": f"Bearer {tokens.create(analyst)}"})
+    client.force_login(analyst)
+    for prefix in ("", "/api"):
+        assert client.get(f"{prefix}/projects/receipts/export?format=labelled").status_code == 403
