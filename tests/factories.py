@@ -23,7 +23,7 @@ def make_user(name, role="reviewer", projects=()):
     return user
 
 
-def make_document(project, *, sure=0.99, readings=None, intake_options=None, **values):
+def make_document(project, *, sure=0.99, ocr=1.0, readings=None, intake_options=None, **values):
     """A scored one-page document that prints each value on a line of its own.
 
     `sure` is the model's confidence, or a dict of it by field. `readings` holds further
@@ -36,7 +36,7 @@ def make_document(project, *, sure=0.99, readings=None, intake_options=None, **v
         start, top = len(words), 0.05 + line * 0.08
         for column, text in enumerate((value or "").split()):
             words.append(
-                Word(text, 0, (0.1 + column * 0.2, top, 0.28 + column * 0.2, top + 0.04), line)
+                Word(text, 0, (0.1 + column * 0.2, top, 0.28 + column * 0.2, top + 0.04), line, ocr)
             )
         positions = list(range(start, len(words)))
         extra = (readings or {}).get(field.name, {})

@@ -117,6 +117,10 @@ class Item(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_held(self) -> bool:
+        return self.held_until is not None and self.held_until > timezone.now()
+
 
 class Reading(models.Model):
     """What was read off an item's pages, kept so that new models need not read the file again."""

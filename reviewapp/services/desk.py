@@ -78,7 +78,7 @@ def changed_ibans(
 
 
 @transaction.atomic
-def save(item_id: int, user: User, sent: Submission) -> Item:
+def save(item_id: int, user: User, sent: Submission) -> None:
     # The same screen sent again with other values is a stale submit, not a doubled one.
     key = _digest(sent.key, sorted(sent.values.items()))
     try:
@@ -86,27 +86,20 @@ def save(item_id: int, user: User, sent: Submission) -> Item:
     except Conflict as conflict:
         since = Review.objects.filter(item=item_id)[sent.revision :]
         if any(review.key == key for review in since):
-            return Item.objects.get(pk=item_id)
+            return
         if since and all(review.user_id == user.pk for review in since):
             raise Conflict("You have already answered this item, with other values.") from conflict
         raise
     entries = settling.entries_of(item)
     if sent.stamp != stamp_of(item, entries):
         raise Rerouted("This item was assessed again while you were away. Please check it again.")
-    typed = _dealt_with(item, entries, sent.values)
-    if item.project.has_documents:
-        _raise_new_doubts(item, entries, answers.parse(item, entries, typed), sent)
     # Whoever undoes an answer may have looked at the finished item in between.
     blind = is_blind(item) and not item.reviews.filter(kind=Review.Kind.UNDO).exists()
-    return reviews.submit(
-        item_id,
-        user,
-        typed,
-        seconds=sent.seconds,
-        key=key,
-        revision=sent.revision,
-        saw_predictions=not blind,
-    )
+    kind = reviews.kind_of_answer(item, saw_predictions=not blind)
+    values = answers.parse(item, entries, _dealt_with(item, entries, sent.values))
+    _raise_new_doubts(item, entries, values, sent)
+    review = Review(user=user, kind=kind, seconds=reviews.bounded(sent.seconds), key=key)
+    reviews.record(item, entries, values, review)
 
 
 def _dealt_with(
@@ -131,7 +124,8 @@ def _raise_new_doubts(
     values = {entry.field.name: entry.value for entry in entries} | dict(answered)
     vendors.describe(described := copy.copy(item), values)
     unchanged = (described.number_key, described.charge_key) == (item.number_key, item.charge_key)
-    twin = item.twin if unchanged and item.state == State.DONE else vendors.twin_of(described)
+    is_known = unchanged and item.twin_id in (None, sent.twin_seen)
+    twin = None if is_known else vendors.twin_of(described)
     ibans = [
         changed
         for changed in changed_ibans(item, entries, values)

@@ -23,8 +23,7 @@ class Answer(NamedTuple):
 
 def eligible(project: Project, user: User) -> QuerySet[Item]:
     """Audits are left out: grouping them by their predictions would give those away."""
-    drawn = queue.ordinary(project, queue.Order.OLDEST)[0]
-    return drawn.filter(holds.free_for(user), escalated_at=None)
+    return queue.drawn(project).filter(holds.free_for(user), escalated_at=None)
 
 
 def waiting_soon(project: Project, user: User) -> list[int]:

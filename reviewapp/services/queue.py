@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
@@ -10,6 +11,7 @@ from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Project, State, User
 from reviewapp.schema.reasons import Reason
+from reviewapp.services import audits as lottery
 from reviewapp.services import holds
 
 OLDEST_EVERY = 5  # in any order, every fifth item is the oldest, so that nothing starves
@@ -40,6 +42,8 @@ class Selection:
 
     def apply(self, items: QuerySet[Item]) -> QuerySet[Item]:
         """No filter may give away what an audit hides."""
+        if not self.narrows:
+            return items
         entries = Entry.objects.filter(item=OuterRef("pk"))
         if text := self.search:
             by_value = Q(vendor__icontains=text) | Exists(entries.filter(value__icontains=text))
@@ -67,27 +71,33 @@ def waiting(project: Project) -> QuerySet[Item]:
 
 
 def audits(project: Project) -> QuerySet[Item]:
-    # `in`, because SQLite uses no index for the bare column that `is_audit=True` compiles to.
-    return waiting(project).filter(is_audit__in=[True]).order_by("drawn_at", "id")
+    return lottery.open_audits(project).order_by("drawn_at", "id")
 
 
 def escalated(project: Project) -> QuerySet[Item]:
     return waiting(project).filter(escalated_at__isnull=False).order_by("escalated_at", "id")
 
 
-def ordinary(project: Project, order: str) -> list[QuerySet[Item]]:
+def undrawn(project: Project) -> QuerySet[Item]:
+    return lottery.undrawn(project).order_by("id")
+
+
+def drawn(project: Project) -> QuerySet[Item]:
+    """Those that the audit has passed over."""
+    items = lottery.waiting(project, is_audit=False).filter(drawn_at__isnull=False)
+    return items.order_by("drawn_at", "id")
+
+
+def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
     """All that waits but the audits, as runs that each follow an index."""
-    items = waiting(project).filter(is_audit__in=[False])
-    drawn = items.filter(drawn_at__isnull=False)
     if order == Order.DOUBTFUL:
-        runs = [drawn.order_by("confidence", "id")]
+        yield drawn(project).order_by("confidence", "id")
     elif order == Order.DUE:
-        due = drawn.filter(due_on__isnull=False).order_by("due_on", "id")
-        runs = [due, drawn.filter(due_on=None).order_by("id")]
+        yield drawn(project).filter(due_on__isnull=False).order_by("due_on", "id")
+        yield drawn(project).filter(due_on=None).order_by("id")
     else:
-        runs = [drawn.order_by("drawn_at", "id")]
-    # Many of the undrawn will finish by themselves once the audits are answered.
-    return [*runs, items.filter(drawn_at=None).order_by("id")]
+        yield drawn(project)
+    yield undrawn(project)  # many of these finish by themselves once the audits are answered
 
 
 def slice_of(runs: Sequence[QuerySet[Item]], start: int, size: int) -> list[Item]:
@@ -102,8 +112,7 @@ def slice_of(runs: Sequence[QuerySet[Item]], start: int, size: int) -> list[Item
 
 
 def figures(project: Project) -> dict[str, Any]:
-    drawn, undrawn = ordinary(project, Order.OLDEST)
-    firsts = [run.values_list("received_at").first() for run in (audits(project), drawn, undrawn)]
+    firsts = [run(project).values_list("received_at").first() for run in (audits, drawn, undrawn)]
     return {
         "waiting": waiting(project).count(),
         "audits": audits(project).count(),
@@ -134,7 +143,7 @@ def _runs(
     available = holds.free_for(user) & ~passed_on
     fresh = available & ~Q(pk__in=skipped) if skipped else available
     yield audits(project).filter(fresh)
-    for run in (escalated(project), *ordinary(project, selection.order)):
+    for run in chain([escalated(project)], ordinary(project, selection.order)):
         yield selection.apply(run).filter(fresh)
     for item_id in skipped:
         yield waiting(project).filter(available, pk=item_id)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
-from django.utils import timezone
 
 from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
 from reviewapp.schema.fields import Value
@@ -20,7 +19,7 @@ def lock(item_id: int, user: User | None, revision: int | None = None) -> Item:
         raise Conflict("This item has been deleted.")
     if item.state in (State.QUEUED, State.SCORING):
         raise Conflict("This item has not been read yet.")
-    if item.held_until and item.held_until > timezone.now() and item.holder != user:
+    if item.is_held and item.holder_id != (user.pk if user else None):
         raise Conflict(f"{item.holder} has this item open.")
     if revision is not None and revision != item.revision:
         raise Conflict("Someone else has answered this item since you opened it.")
@@ -43,22 +42,24 @@ def submit(
     if key and item.reviews.filter(key=key).exists():
         return item
     item = lock(item_id, user, revision)
+    kind, entries = kind_of_answer(item, saw_predictions), settling.entries_of(item)
+    if not typed:
+        raise Refused("Give an answer for at least one field.")
+    review = Review(user=user, kind=kind, seconds=bounded(seconds), key=key or None)
+    record(item, entries, answers.parse(item, entries, typed), review)
+    return item
+
+
+def kind_of_answer(item: Item, saw_predictions: bool) -> Review.Kind:
     if item.state == State.FAILED or item.closure:
         raise Conflict(
             f"This item has no values to answer. {item.error or item.get_closure_display()}"
         )
-    if not typed:
-        raise Refused("Give an answer for at least one field.")
     if item.state == State.DONE:
-        kind = Review.Kind.CORRECTION
-    elif item.is_audit:
-        kind = Review.Kind.AUDIT if saw_predictions else Review.Kind.BLIND
-    else:
-        kind = Review.Kind.REVIEW
-    entries = settling.entries_of(item)
-    review = Review(user=user, kind=kind, seconds=bounded(seconds), key=key or None)
-    record(item, entries, answers.parse(item, entries, typed), review)
-    return item
+        return Review.Kind.CORRECTION
+    if item.is_audit:
+        return Review.Kind.AUDIT if saw_predictions else Review.Kind.BLIND
+    return Review.Kind.REVIEW
 
 
 def record(

@@ -42,13 +42,15 @@ def settle(item: Item, entries: Sequence[Entry]) -> None:
         for decision in reversed(decisions)
     }
     outcomes.update(item, entries, blind)
-    vendors.describe(item, {entry.field.name: entry.value for entry in entries})
-    item.twin = None if closes else vendors.twin_of(item)
+    changed = before != (item.closure, [entry.value for entry in entries])
+    if changed or item.twin_id:
+        vendors.describe(item, {entry.field.name: entry.value for entry in entries})
+        item.twin = None if closes else vendors.twin_of(item)
     if reading := getattr(item, "reading", None):  # a failed item has none
         lesson = counts.lesson_of(entries, reading.content.text.words, item.vendor)
         counts.teach(item.project_id, reading, {} if closes else lesson)
     item.revision += 1
-    update_state(item, entries, changed=before != (item.closure, [each.value for each in entries]))
+    update_state(item, entries, changed)
     Project.objects.filter(pk=item.project_id, refit_due=False).update(refit_due=True)
 
 

@@ -137,7 +137,7 @@ def test_a_snapped_value_shows_what_was_read(routed, client, reviewer):
     for total in ("1.00", "2.00"):
         item = doubtful(routed, vendor="Harbour Hardware Limited", total=total)
         answer(item, reviewer, vendor="Harbour Hardware Limited")
-    doubtful(routed, vendor="Harbour Hardvare Limited")
+    doubtful(routed, vendor="Harbour Hardvare Limited", ocr=0.9)
     screen = Screen.open(client, routed)
     assert screen.form["value.vendor"] == "Harbour Hardware Limited"
     assert "Read as “Harbour Hardvare Limited”" in screen.text

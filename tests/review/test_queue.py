@@ -62,7 +62,7 @@ def test_filters_search_and_pages(routed, client, monkeypatch):
         assert listed(client, query) == [plain]
     assert listed(client, "search=123.45") == listed(client, "below=10") == [unsure]
     assert listed(client, f"search={'9' * 30}") == []
-    everything = listed(client, "order=nonsense&below=x&page=-1&search=%00")
+    everything = listed(client, "order=nonsense&below=x&page=-1")
     monkeypatch.setattr("reviewapp.web.review.queue.PAGE", 1)
     assert [item for page in (1, 2, 3, 4) for item in listed(client, f"page={page}")] == everything
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 
 from reviewapp.models import Closure, Item, Review, State
 from reviewapp.services import access, desk, settling, triage
@@ -43,7 +42,7 @@ def item_page(request: Request, item: Item) -> HttpResponse:
         "parent": visible.filter(pk=item.parent_id).first() if item.parent_id else None,
         "parts": visible.filter(parent=item).order_by("id"),
         "other_projects": access.projects_of(user).exclude(pk=item.project_id),
-        "is_held": item.held_until and item.held_until > timezone.now() and item.holder != user,
+        "is_held": item.is_held and item.holder != user,
     }
     if hasattr(item, "reading"):
         context |= screen.item_context(request, item)

@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Project, State
 from reviewapp.schema.reasons import OVERRIDES, Reason
@@ -85,7 +84,6 @@ def _lines(items: Sequence[Item]) -> list[dict[str, Any]]:
     asked = Entry.objects.filter(item__in=items, waiting=True).prefetch_related("field")
     for entry in asked.only("item_id", "field_id", "reasons"):
         waiting[entry.item_id].append(entry)
-    now = timezone.now()
     return [
         {
             "item": item,
@@ -100,7 +98,6 @@ def _lines(items: Sequence[Item]) -> list[dict[str, Any]]:
                 for reason in rows.reasons_shown(entry, item)
                 if reason in OVERRIDES
             ),
-            "is_held": item.held_until and item.held_until > now,
             "waits": item.state == State.REVIEW,
         }
         for item in items
