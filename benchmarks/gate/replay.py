@@ -82,11 +82,7 @@ class Replay:
         drawn = self.random.random(count) < (chance or audit_chance(self.certificates))
         blind = drawn & (self.random.random(count) < blind_chance(self.certificates))
         blind |= self.reviewer.always_blind
-        thresholds = np.where(
-            values.present[items],
-            [each.present.threshold or np.inf for each in self.certificates],
-            [each.absent.threshold or np.inf for each in self.certificates],
-        )
+        thresholds = self.thresholds(values.present[items])
         accepted = (values.probability[items] >= thresholds) & ~values.overridden[items]
         asked = drawn[:, None] | ~accepted
         noticed = blind[:, None] | (self.random.random(asked.shape) < self.reviewer.catches)
@@ -94,6 +90,14 @@ class Replay:
         self.evidence[items] = drawn[:, None] | np.isinf(thresholds)
         self.corrected[items] = asked & noticed & values.wrong[items]
         self.source.learn(items, asked, self.corrected[items])
+
+    def thresholds(self, present: Flags) -> Floats:
+        """The threshold in force for each value, infinite where its side has none."""
+        return np.where(
+            present,
+            [each.present.threshold or np.inf for each in self.certificates],
+            [each.absent.threshold or np.inf for each in self.certificates],
+        )
 
     def look(self, items: slice) -> None:
         self.certificates = [

@@ -11,6 +11,8 @@ DEFAULT_BLIND_SHARE = 0.2
 FIRST_SEEN_AUDITS = 20
 FIRST_AUDITS = 50
 BACKLOG_SAMPLE, BACKLOG_SHARE = 2_000, 0.1
+EAGERNESS = 1.5
+# While nothing is certified an audit costs little, but its chance falls after this many.
 PATIENCE = 1_000
 AFTER_WITHDRAWAL = 0.5
 
@@ -27,7 +29,7 @@ def audit_chance(
     # An audit costs the values that would have been accepted, and buys those within reach.
     cost = sum(side.accepted for side in sides)
     gain = sum(side.within_reach for side in sides if _needs_audits(side))
-    chance = (gain / (gain + cost) if cost else 1.0) * min(1.0, PATIENCE / audits)
+    chance = EAGERNESS * gain / cost if cost else PATIENCE / audits
     if any(side.state is State.WITHDRAWN and side.answers < FIRST_AUDITS for side in sides):
         chance = max(chance, AFTER_WITHDRAWAL)
     alarm = max(side.suspicion for side in sides)

@@ -11,21 +11,21 @@ from functools import cache
 
 import numpy as np
 
-from reviewapp.confidence.arrays import Floats, Integers
+from reviewapp.confidence.arrays import Flags, Floats, Integers
 
 # From strict to lax, even in log odds. A value that is likelier wrong than right is never accepted.
 THRESHOLDS = (1 / (1 + np.exp(-np.arange(9, -0.1, -0.25)))).round(6)
 LEVELS = len(THRESHOLDS)
 
-# The gambler backs an error of `guess` times the target. These shape only how soon a good
-# threshold passes, never how often a bad one does.
-FIRST_GUESS = 0.1
-FIRST_GUESS_WEIGHT = 4.0
-GUESS_RANGE = (0.1, 0.8)
-TRUST_IN_MODEL = 0.4
+# The gambler backs a guess at the error, as a share of the target. These constants shape only how
+# soon a good threshold passes, never how often a bad one does.
+FIRST_GUESS, FIRST_GUESS_WEIGHT = 0.1, 3.0
+GUESS_RANGE = (0.08, 0.8)
+TRUST_IN_MODEL = 0.9
+ERRORS_TO_DOUBT_MODEL = 3.0
 
-# A threshold is worth gathering evidence for while its error is under this share of the target.
-WITHIN_REACH = 0.7
+# A threshold is within reach if it is expected to pass with this many times the evidence.
+FORESIGHT = 3
 
 # A CUSUM chart for an error of ALARM_FACTOR times the target: four errors close together ring it.
 ALARM_FACTOR = 2.5
@@ -36,30 +36,34 @@ ALARM = 3.0
 class Trials:
     """Answers in draw order, as seen by one test. A level of LEVELS stands for "at none"."""
 
+    accepted_from: Integers  # the strictest level that accepts the value
     counted_from: Integers  # the strictest level at which the answer is a trial
-    failed_from: Integers  # the strictest level at which it is an error
-    credit: Floats  # -log(1 - the chance of a noticed error if the target is only just missed)
-    doubt: Floats  # the model's own chance of an error, which only guides the bets
+    wrong: Flags
+    doubt: Floats  # the model's own chance that it is wrong, which only guides the bets
+    noticed: Floats  # the least chance that the person noticed, if it was
     target: float
-    favourite: int  # the level to bet on until the answers prefer another
 
     def since(self, start: int) -> "Trials":
-        return replace(
-            self,
-            counted_from=self.counted_from[start:],
-            failed_from=self.failed_from[start:],
-            credit=self.credit[start:],
-            doubt=self.doubt[start:],
-        )
+        columns = ("accepted_from", "counted_from", "wrong", "doubt", "noticed")
+        return replace(self, **{name: getattr(self, name)[start:] for name in columns})
+
+    @property
+    def failed_from(self) -> Integers:
+        return np.where(self.wrong, self.accepted_from, LEVELS)
+
+    @property
+    def credit(self) -> Floats:
+        """What a right answer is worth: about the errors expected of it at the target."""
+        return -np.log1p(-self.target * self.noticed)
 
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
     passed: Integers  # how many levels had passed before each answer and, last, after them all
-    shortfall: float  # how much the logarithm of wealth must still grow for a first level to pass
-    credit: Floats
-    errors: Floats
-    leader: int  # the level whose evidence grows fastest
+    reach: int  # how many levels are expected to pass with more evidence
+    leader: int  # the level whose evidence is expected to grow fastest
+    credit: float  # that the leader has earned
+    credit_needed: float  # until a first level is expected to pass; may be infinite
 
 
 def level_of(probability: Floats | float) -> Integers:
@@ -67,61 +71,59 @@ def level_of(probability: Floats | float) -> Integers:
     return np.searchsorted(-THRESHOLDS, -np.asarray(probability))
 
 
-def guess(errors: Floats, credit: Floats) -> Floats:
-    estimate = (errors + FIRST_GUESS * FIRST_GUESS_WEIGHT) / (credit + FIRST_GUESS_WEIGHT)
-    return np.clip(estimate, *GUESS_RANGE)
-
-
 def play(trials: Trials, risk: float) -> Ledger:
     """`risk` bounds the chance that a threshold which misses the target ever passes."""
     trials_before = np.append(0, np.cumsum(trials.counted_from < LEVELS))
     round_of = np.searchsorted(_round_starts(), trials_before, side="right") - 1
-    rounds = round_of[-1] + 1
+    rounds, goal = round_of[-1] + 1, -math.log(risk)
 
     def tally(levels: Integers, amounts: Floats | None = None) -> Floats:
         cells = np.bincount(round_of[:-1] * (LEVELS + 1) + levels, amounts, rounds * (LEVELS + 1))
         return cells.reshape(rounds, LEVELS + 1).cumsum(axis=1, dtype=float)[:, :LEVELS]
 
-    errors = tally(trials.failed_from)
-    offered = tally(trials.counted_from, trials.credit)
-    credit = offered - tally(trials.failed_from, trials.credit)
-    backed = guess(_before(errors)[:-1], _before(credit)[:-1])
-    gains = (1 - backed) * credit + np.log(backed) * errors
+    failed_from, worth = trials.failed_from, trials.credit
+    errors = tally(failed_from)
+    credit = tally(trials.counted_from, worth) - tally(failed_from, worth)
+    earned = _before(credit)
+    guess, promise = _forecast(
+        _before(errors), _before(tally(trials.accepted_from, trials.doubt)), earned
+    )
+    gains = (1 - guess[:-1]) * credit + np.log(guess[:-1]) * errors
 
     # A strict threshold has few trials of its own. If it misses the target then so does every
-    # laxer one, so it may place its bet on the laxer threshold that has been doing best.
-    foreseen = offered * (1 - FIRST_GUESS) - tally(trials.counted_from, trials.doubt)
-    promise = _before(TRUST_IN_MODEL * foreseen + (1 - TRUST_IN_MODEL) * gains)
-    leaders = (promise - 1e-6 * np.abs(np.arange(LEVELS) - trials.favourite)).argmax(axis=1)
-    borrowed = np.maximum(np.arange(LEVELS), leaders[:-1, None])
-    wealth = _before(np.take_along_axis(gains, borrowed, axis=1))
+    # laxer one, so it may place its bet on the laxer threshold that promises most.
+    favourite = level_of(1 - trials.target)
+    leaders = (promise - 1e-9 * np.abs(np.arange(LEVELS) - favourite)).argmax(axis=1)
+    borrowed = np.maximum(np.arange(LEVELS), leaders[:, None])
+    wealth = _before(np.take_along_axis(gains, borrowed[:-1], axis=1))
 
     # Testing from strict to lax, and stopping at the first failure, spends the risk only once.
-    reached = np.maximum.accumulate(wealth, axis=0) >= -math.log(risk)
-    passed = np.logical_and.accumulate(reached, axis=1).sum(axis=1)
+    passed = _leading(np.maximum.accumulate(wealth, axis=0) >= goal)
+
+    leader, outlook = int(leaders[-1]), promise[-1, borrowed[-1]]
+    growth = (outlook[0] + 0.1) / (earned[-1, leader] + 0.1 / (1 - FIRST_GUESS))
+    needed = (goal - wealth[-1, 0]) / growth if growth > 0 else math.inf
     return Ledger(
-        np.append(passed[round_of[:-1]], passed[-1]),
-        float(-math.log(risk) - wealth[-1, 0]),
-        credit.sum(axis=0),
-        errors.sum(axis=0),
-        int(leaders[-1]),
+        passed=np.append(passed[round_of[:-1]], passed[-1]),
+        reach=int(max(passed[-1], _leading(wealth[-1] + (FORESIGHT - 1) * outlook >= goal))),
+        leader=leader,
+        credit=float(earned[-1, leader]),
+        credit_needed=0.0 if passed[-1] else float(needed),
     )
 
 
-def reach(ledger: Ledger) -> int:
-    """How many levels would probably pass in the end if answers went on as they have."""
-    hopeful = np.flatnonzero(ledger.errors <= WITHIN_REACH * ledger.credit)
-    return int(hopeful.max(initial=-1)) + 1
+def _forecast(errors: Floats, doubt: Floats, credit: Floats) -> tuple[Floats, Floats]:
+    """The guess to back, and the gain expected of it on as many answers again (Kelly's rule)."""
+    rescaled = doubt * (errors + ERRORS_TO_DOUBT_MODEL) / (doubt + ERRORS_TO_DOUBT_MODEL)
+    expected = TRUST_IN_MODEL * rescaled + (1 - TRUST_IN_MODEL) * errors
+    guess = (expected + FIRST_GUESS * FIRST_GUESS_WEIGHT) / (credit + FIRST_GUESS_WEIGHT)
+    guess = np.clip(guess, *GUESS_RANGE)
+    return guess, (1 - guess) * credit + np.log(guess) * expected
 
 
-def credit_needed(ledger: Ledger) -> float:
-    """Further credit until a first level passes, if errors keep their rate. May be infinite."""
-    if ledger.passed[-1]:
-        return 0.0
-    credit, errors = ledger.credit[ledger.leader], ledger.errors[ledger.leader]
-    backed = float(guess(errors, credit))
-    growth = 1 - backed + math.log(backed) * errors / (credit + FIRST_GUESS_WEIGHT)
-    return ledger.shortfall / growth if growth > 0.02 else math.inf
+def _leading(flags: Flags) -> Integers:
+    """How many levels hold before the first that does not."""
+    return np.logical_and.accumulate(flags, axis=-1).sum(axis=-1)
 
 
 def suspicion(trials: Trials, passed: Integers) -> Floats:

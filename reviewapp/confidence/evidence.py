@@ -11,6 +11,7 @@ from reviewapp.confidence import ensemble, snapping
 from reviewapp.confidence.words import Constants, data_confidence, word_confidence
 from reviewapp.schema.fields import FieldSpec, Value
 from reviewapp.schema.readings import FieldReading, Word
+from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import fold
 
 
@@ -38,6 +39,7 @@ def word_key(text: str) -> str:
 
 def log_odds(share: float) -> float:
     """Scaled to about -2 to 2, the range of the other features."""
+    share = min(1.0, max(0.0, share))
     return math.log((share + 1e-4) / (1 - share + 1e-4)) / 4
 
 
@@ -51,25 +53,32 @@ def weigh_field(
     """`words` are all of the document's words, which `reading.words` points into."""
     scores = _word_scores(reading, words, history, constants or Constants())
     model = log_odds(reading.model_confidence)
+    # A signal of 0.5, like one that is missing, then says nothing.
+    signals = {f"signal_{name}": log_odds(signal) / 2 for name, signal in reading.signals.items()}
     if reading.value is None:
-        return Weighed(None, False, scores, {"absent": 1.0, "absent_model": model})
+        features = {f"absent_{name}": size for name, size in (signals | {"model": model}).items()}
+        return Weighed(None, False, scores, features | {"absent": 1.0})
+    ocr = min((words[position].score for position in reading.words), default=1.0)
     features = {
         "present": 1.0,
         "model": model,
-        "data": scores["data"] or 0.0,
-        "word": scores["word"] or 0.0,
-        "ocr": log_odds(min((words[at].score for at in reading.words), default=1.0)),
-        "rival": max((other.score for other in reading.alternatives), default=0.0),
-        **{f"signal_{name}": signal for name, signal in reading.signals.items()},
+        "data": 0.0 if scores["data"] is None else scores["data"] - 0.5,
+        "word": (scores["word"] or 0.0) - 1,
+        "ocr": log_odds(ocr) - 1,
+        "length": math.log(max(len(reading.value), 10) / 10) / 2,
+        "derived": float(Reason.DERIVED in reading.reasons),
+        **signals,
     }
-    match = None
-    if snapping.is_name(spec, reading.value):
-        match = snapping.nearest(reading.value, history.values)
-    if match is None:
+    if not snapping.is_name(spec, reading.value):
         return Weighed(reading.value, False, scores, features)
-    snapped = match.similarity < 1
-    features |= {"known": 1.0, "known_count": math.log(match.count) / 2, "snapped": float(snapped)}
-    return Weighed(match.value if snapped else reading.value, snapped, scores, features)
+    # A PDF's own text is not misread: there, a small difference is a real one.
+    match = snapping.nearest(reading.value, history.values, may_be_misread=ocr < 1)
+    if match is None:
+        return Weighed(reading.value, False, scores, features | {"new_name": 1.0})
+    features |= {"known": 1.0, "known_count": math.log(max(match.count, 1)) / 3}
+    if not match.slips:
+        return Weighed(reading.value, False, scores, features)
+    return Weighed(match.value, True, scores, features | {"snapped": 1.0})
 
 
 def _word_scores(

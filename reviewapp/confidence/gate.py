@@ -155,18 +155,19 @@ def _tests(audits: Audits, present: bool, target: float, miss_target: float) -> 
     """What a side's threshold must pass: the error of what it accepts, and the values it hides."""
     eligible = (audits.present == present) & ~audits.overridden
     levels = np.where(eligible, betting.level_of(audits.probability), LEVELS)
-    failed = np.where(audits.wrong, levels, LEVELS)
     noticed = np.where(audits.blind, 1.0, CATCH_RATE)
-    favourite = int(betting.level_of(1 - 2 * target))
-    doubt = 1 - audits.probability
-    errors = Trials(levels, failed, -np.log1p(-target * noticed), doubt, target, favourite)
+    errors = Trials(levels, levels, audits.wrong, 1 - audits.probability, noticed, target)
     if present or miss_target == 1:
         return [errors]
     # Only audits sample both sides alike, which a share of all true values needs.
-    counted = audits.drawn & audits.truly_present
-    levels, failed = np.where(counted, 0, LEVELS), np.where(counted, failed, LEVELS)
-    credit = -np.log1p(-miss_target * noticed)
-    return [errors, Trials(levels, failed, credit, np.zeros_like(doubt), miss_target, 0)]
+    misses = replace(
+        errors,
+        accepted_from=np.where(audits.drawn, levels, LEVELS),
+        counted_from=np.where(audits.drawn & audits.truly_present, 0, LEVELS),
+        wrong=audits.wrong & audits.truly_present,
+        target=miss_target,
+    )
+    return [errors, misses]
 
 
 @dataclass(frozen=True, slots=True)
@@ -208,7 +209,7 @@ def _side(audits: Audits, present: bool, tests: list[Trials]) -> Side:
     if accepts[certified] < LEAST_ACCEPTED * answers:
         certified = 0
     shown = certified or standing.ledgers[0].leader + 1
-    reach = min(map(betting.reach, standing.ledgers))
+    reach = min(ledger.reach for ledger in standing.ledgers)
     share = on_side[audits.drawn].sum() / max(audits.drawn.sum(), 1) / max(answers, 1)
     needs = [
         _answers_needed(ledger, test.target, answers)
@@ -239,5 +240,5 @@ def _state(standing: _Standing, certified: int) -> State:
 
 def _answers_needed(ledger: Ledger, target: float, answers: int) -> float:
     # Five imagined answers stand in for the rate of credit until there are real ones.
-    credit_per_answer = (ledger.credit[ledger.leader] + 5 * CATCH_RATE * target) / (answers + 5)
-    return float(betting.credit_needed(ledger) / credit_per_answer)
+    credit_per_answer = (ledger.credit + 5 * CATCH_RATE * target) / (answers + 5)
+    return float(ledger.credit_needed / credit_per_answer)

@@ -106,38 +106,52 @@ def _newton(
     answers: list[tuple[Floats, Floats, Floats]], start: Floats, stiffness: Floats
 ) -> tuple[Floats, Floats]:
     """How far the answers move the shared coefficients, and each field's own, from `start`."""
-    # The best shared move is a fixed multiple of the sum of the fields' whole moves, so it can
-    # be eliminated: what remains is a Gaussian prior that couples the fields.
-    count, width = start.shape
-    covariance = np.kron(np.ones((count, count)), np.eye(width) * SHARED_SPREAD**2)
-    precision = np.linalg.inv(covariance + np.diag(np.tile(1 / stiffness, count)))
+    shared_stiffness, identity = SHARED_SPREAD**-2, np.eye(start.shape[1])
 
-    def loss(move: Floats) -> float:
-        total = move @ precision @ move / 2
-        for (table, right, weights), at in zip(
-            answers, start + move.reshape(count, width), strict=True
-        ):
+    def loss(shared: Floats, own: Floats) -> float:
+        total = (shared_stiffness * shared @ shared + (stiffness * own**2).sum()) / 2
+        for (table, right, weights), at in zip(answers, start + shared + own, strict=True):
             odds = table @ at
             total += weights @ (np.logaddexp(0, odds) - right * odds)
         return float(total)
 
-    move = np.zeros(start.size)
-    current = loss(move)
+    shared, own = np.zeros(start.shape[1]), np.zeros(start.shape)
+    current = loss(shared, own)
     for _ in range(50):
-        gradient, curvature = precision @ move, precision.copy()
-        for index, (table, right, weights) in enumerate(answers):
-            part = slice(index * width, (index + 1) * width)
-            chance = _sigmoid(table @ (start[index] + move[part]))
-            gradient[part] += table.T @ (weights * (chance - right))
-            curvature[part, part] += (table.T * (weights * chance * (1 - chance))) @ table
-        step = np.linalg.solve(curvature, gradient)
-        if gradient @ step < 1e-6:
+        slopes, curvatures = _derivatives(answers, start + shared + own)
+        # Fields meet only in the shared part, so each is eliminated alone (a Schur complement).
+        inverses = np.linalg.inv(curvatures + stiffness * identity)
+        own_slopes, passed_on = slopes + stiffness * own, curvatures @ inverses
+        shared_step = np.linalg.solve(
+            (curvatures - passed_on @ curvatures).sum(axis=0) + shared_stiffness * identity,
+            slopes.sum(axis=0)
+            + shared_stiffness * shared
+            - np.einsum("fij,fj->i", passed_on, own_slopes),
+        )
+        own_step = np.einsum("fij,fj->fi", inverses, own_slopes - curvatures @ shared_step)
+        while (improved := loss(shared - shared_step, own - own_step)) > current + 1e-6:
+            shared_step, own_step = shared_step / 2, own_step / 2
+        shared, own, gain, current = (
+            shared - shared_step,
+            own - own_step,
+            current - improved,
+            improved,
+        )
+        if gain < 1e-4:
             break
-        while (improved := loss(move - step)) > current:
-            step /= 2
-        move, current = move - step, improved
-    shared = SHARED_SPREAD**2 * (precision @ move).reshape(count, width).sum(axis=0)
-    return shared, move.reshape(count, width) - shared
+    return shared, own
+
+
+def _derivatives(
+    answers: list[tuple[Floats, Floats, Floats]], coefficients: Floats
+) -> tuple[Floats, Floats]:
+    """The gradient and the Hessian of each field's log loss."""
+    slopes, curvatures = [], []
+    for (table, right, weights), at in zip(answers, coefficients, strict=True):
+        chance = _sigmoid(table @ at)
+        slopes.append(table.T @ (weights * (chance - right)))
+        curvatures.append((table.T * (weights * chance * (1 - chance))) @ table)
+    return np.array(slopes), np.array(curvatures)
 
 
 def _rows_by_field(field_names: Sequence[str]) -> dict[str, list[int]]:

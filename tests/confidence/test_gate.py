@@ -6,7 +6,7 @@ import pytest
 from reviewapp.confidence.gate import Audits, Certificate, State, certify, stricter
 
 
-def audits(wrong, probability=0.995, present=True, blind=True, overridden=False, drawn=True):
+def audits(wrong, probability=0.999, present=True, blind=True, overridden=False, drawn=True):
     wrong = np.asarray(wrong, dtype=bool)
     present = np.broadcast_to(present, wrong.shape)
     columns = (probability, present, wrong, present ^ wrong, overridden, blind, drawn)
@@ -31,7 +31,7 @@ def test_113_right_answers_cannot_certify_2_percent_and_140_do():
     assert certify(audits(right(113)), 0.02).present.threshold is None
     side = certify(audits(right(140)), 0.02).present
     assert (side.state, side.would_accept, side.would_be_wrong) == (State.CERTIFIED, 140, 0)
-    assert side.threshold <= 0.995
+    assert side.threshold <= 0.999
 
 
 def test_the_answers_still_needed_are_about_enough():
@@ -47,8 +47,8 @@ def test_a_weak_field_promises_no_number_of_answers():
 
 def test_the_threshold_falls_between_the_good_values_and_the_bad():
     weak = every(4, 1_000)
-    side = certify(audits(every(8, 1_000), np.where(weak, 0.7, 0.995)), 0.02).present
-    assert 0.7 < side.threshold <= 0.995
+    side = certify(audits(every(8, 1_000), np.where(weak, 0.7, 0.999)), 0.02).present
+    assert 0.7 < side.threshold <= 0.999
     assert side.accepted == pytest.approx(0.75)
 
 
@@ -104,7 +104,7 @@ def test_errors_withdraw_a_threshold_however_long_its_record():
 
 
 def test_one_error_does_not_withdraw_a_threshold():
-    assert certify(audits(np.append(right(140), True)), 0.02).present.threshold
+    assert certify(audits(np.append(right(160), True)), 0.02).present.threshold
 
 
 def test_new_evidence_can_support_a_tighter_threshold():

@@ -10,12 +10,12 @@ from reviewapp.confidence.gate import RISK
 
 def test_a_threshold_that_only_just_misses_passes_at_any_time_in_at_most_10_percent_of_runs():
     random, count, target, runs = np.random.default_rng(0), 2_000, 0.05, 1_000
-    credit, passed = np.full(count, -np.log1p(-target)), 0
+    passed = 0
     for _ in range(runs):
         doubt = synthetic.doubts(random, count)
         levels = betting.level_of(1 - doubt)
-        failed = np.where(random.random(count) < target, levels, betting.LEVELS)
-        trials = betting.Trials(levels, failed, credit, doubt, target, favourite=20)
+        wrong = random.random(count) < target
+        trials = betting.Trials(levels, levels, wrong, doubt, np.ones(count), target)
         passed += betting.play(trials, RISK).passed.any()
     # Far fewer would mean that the bound wastes evidence.
     assert 0.05 < passed / runs <= 0.1

@@ -29,7 +29,7 @@ def test_a_fit_is_calibrated_on_new_answers_and_learns_a_new_feature():
 def test_a_few_answers_move_the_prior_only_a_little():
     before = prior("documents").predict("mine", SURE)
     after = fit("documents", ["mine"] * 2, [SURE] * 2, [True, True]).predict("mine", SURE)
-    assert before < after < before + 0.1
+    assert before < after < 1 - (1 - before) / 3
     assert fit("documents", [], [], []) == prior("documents")
 
 
