@@ -49,6 +49,7 @@ API = {
     ),
     **rows(ANALYSTS, f"GET /api{PROJECT}", "report export batches batches/{number}"),
     **rows(ADMINS, f"POST /api{PROJECT}", "batches"),
+    **rows(ANALYSTS, "GET /api/", "metrics"),
     **rows(ADMINS, "DELETE /api", ITEM),
 }
 
@@ -127,7 +128,9 @@ def test_pages(receipts, elog, names, role, is_member):
                 assert (response.status_code, writes) == (refusal, []), (method, route)
                 assert "Secret Vendor" not in response.text
             else:
-                assert response.status_code not in (401, 403, 404), (method, route)
+                assert response.status_code not in (401, 403), (method, route)
+                # A POST may name something more in its body, which these lack.
+                assert response.status_code != 404 or method == "POST", route
                 assert "sign-in" not in response.get("Location", ""), (method, route)
                 assert not (writes and role == "analyst" and method == "POST"), route
 

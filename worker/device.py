@@ -16,7 +16,20 @@ def device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
+def gpus() -> list[str]:
+    """Each GPU that should have a worker of its own."""
+    if device() != "cuda":
+        return []
+    import torch
+
+    return [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+
+
 def threads() -> int:
     """OMP_NUM_THREADS, which torch follows by itself, or 0 to let a library choose."""
     count = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     return int(count) if count.isdecimal() else 0
+
+
+if __name__ == "__main__":  # `up` asks this way, so that it need not load torch itself
+    print(*gpus())

@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 
 from reviewapp.schema.architectures import DEFAULT
+from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.engine import Content, Example, RawScores
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind, Value
 from reviewapp.schema.limits import UnreadableFile
-from reviewapp.schema.readings import AnsweredDocument, Box, DocumentText
+from reviewapp.schema.readings import AnsweredDocument, Box
+from worker.device import device
 from worker.papers.weights import architecture_of
 
 
@@ -19,11 +21,34 @@ def fetch_models() -> None:
     backbone.fetch()
 
 
+def check_models() -> str:
+    from worker.images import backbone
+
+    for slug, (_, kind, fields) in BUILTIN_PROJECTS.items():
+        if kind == Kind.IMAGES and not backbone.find():
+            raise OSError("The image model is not here. `fetch_models` downloads it.")
+        (content,) = read(kind, [sample(slug, 0)[1]], previews=False)
+        if isinstance(content, UnreadableFile):
+            raise OSError(f"A sample could not be read: {content}")
+        predict(content, fields, None)
+    from worker.documents.ocr_models import on_gpu
+
+    return f"they run on {device()}, with OCR on the {'GPU' if on_gpu() else 'CPU'}"
+
+
+def batch_size(kind: Kind) -> int:
+    if kind == Kind.DOCUMENTS:
+        return 1
+    return 8 if device() == "cpu" else 64
+
+
 def read(
     kind: Kind, files: Sequence[bytes], previews: bool, embed: bool = True
 ) -> list[Content | UnreadableFile]:
     if kind == Kind.IMAGES:
-        return _read_images(files, embed)
+        from worker.images.reading import read_images
+
+        return read_images(files, embed)
     return [_read_document(data, previews) for data in files]
 
 
@@ -35,28 +60,6 @@ def _read_document(data: bytes, previews: bool) -> Content | UnreadableFile:
     except UnreadableFile as problem:
         return problem
     return Content(text, previews=shown)
-
-
-def _read_images(files: Sequence[bytes], embed: bool) -> list[Content | UnreadableFile]:
-    from worker.images.thumbnails import thumbnail
-    from worker.pages import open_image
-
-    results: dict[int, Content | UnreadableFile] = {}
-    opened = {}
-    for position, data in enumerate(files):
-        try:
-            opened[position] = open_image(data)
-        except UnreadableFile as problem:
-            results[position] = problem
-    embeddings: list[np.ndarray | None] = [None] * len(opened)
-    if embed and opened:
-        from worker.images import backbone
-
-        embeddings = list(backbone.embed([image for image, _ in opened.values()]))
-    for (position, (image, preview)), embedding in zip(opened.items(), embeddings, strict=True):
-        text = DocumentText([], [image.size])
-        results[position] = Content(text, embedding, [preview], thumbnail(image))
-    return [results[position] for position in range(len(files))]
 
 
 def predict(content: Content, fields: Sequence[FieldSpec], weights: bytes | None) -> RawScores:

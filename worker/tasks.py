@@ -8,7 +8,8 @@ django.setup()
 
 from reviewapp.schema.fields import Kind  # noqa: E402
 from reviewapp.services import jobs, retraining, scoring  # noqa: E402
-from worker import engine  # noqa: E402
+
+engine = scoring.load_engine()
 
 
 @app.task(name=Kind.DOCUMENTS.value)

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
-from reviewapp.api import items, results
+from reviewapp.api import items, operations, results
 from reviewapp.api.access import TokenAuth
 from reviewapp.services.errors import Refused
 
@@ -12,6 +12,7 @@ api = NinjaAPI(
 )
 api.add_router("", items.router)
 api.add_router("", results.router)
+api.add_router("", operations.router)
 
 
 @api.exception_handler(Refused)

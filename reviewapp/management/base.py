@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
 
 from reviewapp.models import Project
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
+from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services import setup
 from reviewapp.services.errors import Refused
 
@@ -29,13 +31,18 @@ class AppCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         if os.environ.pop(SUPERVISED, None):
             threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+        try:
+            self.prepare()
+            return super().execute(*args, **options)
+        except (Refused, InvalidTable, UnreadableFile) as problem:
+            raise CommandError(str(problem)) from problem
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
+
+    def prepare(self) -> None:
         if password := setup.prepare():
             self.say(f"Sign in as {setup.FIRST_ADMIN} with the password {password}")
-            self.say("It is shown only now. `changepassword admin` sets another.")
-        try:
-            return super().execute(*args, **options)
-        except (Refused, InvalidTable) as problem:
-            raise CommandError(str(problem)) from problem
+            self.say("It is shown only now. `reset_password` makes another.")
 
     def say(self, message: str) -> None:
         """For people. Standard output is kept for results."""

@@ -14,7 +14,8 @@ app.conf.update(
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,  # the sweeper sends it again, so an upload never waits on the broker
-    task_time_limit=20 * 60,
+    # Ends a process that hangs, once services.scoring has given up on its file.
+    task_time_limit=settings.FILE_SECONDS + settings.SCORING_LEASE.total_seconds() + 5,
     worker_pool_start_method="spawn",  # CUDA does not survive a fork
     worker_proc_alive_timeout=60,
     worker_prefetch_multiplier=1,

@@ -14,6 +14,8 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments[1:]])
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         arguments.insert(0, "up")
+    os.umask(0o077)  # the database, stored files and backups are for their owner alone
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
 
     from django.core.management import execute_from_command_line

@@ -1,10 +1,21 @@
 """The folder that holds an installation's database, files and secret key."""
 
 import fcntl
+import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def create(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        sys.exit(f"Cannot make the data folder {folder}: {error.strerror}. Set REVIEWAPP_DATA_DIR.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        sys.exit(f"Cannot write to the data folder {folder}. Set REVIEWAPP_DATA_DIR.")
 
 
 @contextmanager

@@ -1,11 +1,15 @@
 """Django's settings. Operators change them through REVIEWAPP_* variables (docs/operations.md)."""
 
+import sys
 from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from django.http.request import split_domain_port
 
 from reviewapp.project import data_folder
 
@@ -16,18 +20,37 @@ PACKAGE_DIR = Path(__file__).resolve().parents[1]
 # A wheel carries templates, static and fixtures inside the package; a checkout, beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 DATA_DIR = Path(env.str("DATA_DIR", platformdirs.user_data_dir("reviewapp"))).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+data_folder.create(DATA_DIR)
 
 SECRET_KEY = env.str("SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
 ADMIN_PASSWORD = env.str("ADMIN_PASSWORD", "")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 TIME_ZONE = env.str("TIME_ZONE", "UTC")
 USE_I18N = False
+
+# The address that people type. With https, a proxy in front holds the certificate.
+PUBLIC_URL = urlsplit(env.str("URL", "").lower())
+if PUBLIC_URL.geturl() and not (PUBLIC_URL.hostname and PUBLIC_URL.scheme in ("http", "https")):
+    sys.exit("REVIEWAPP_URL must be an address such as https://review.example.org.")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL.hostname:
+    ALLOWED_HOSTS.append(split_domain_port(PUBLIC_URL.netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"]
+HAS_TLS = PUBLIC_URL.scheme == "https"
+TRUSTED_PROXY = env.str("TRUSTED_PROXY", "127.0.0.1" if HAS_TLS else "")
+if HAS_TLS:
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = PUBLIC_URL.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Entering browsers' preload lists is for a domain's owner to choose, and is hard to undo.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Named by a string because reviewapp never imports the worker.
 ENGINE = env.str("ENGINE", "worker.engine")
 BROKER_URL = env.str("BROKER_URL", "")
 SCORING_LEASE = timedelta(seconds=env.float("SCORING_LEASE_SECONDS", 30))
+FILE_SECONDS = env.float("FILE_SECONDS", 15 * 60)  # the longest that reading one file may take
 REVIEW_LEASE = timedelta(minutes=5)
 
 # Admins may watch only folders inside these, and send webhooks to no private network but these.
@@ -44,15 +67,32 @@ SQLITE = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     },
 }
-DATABASES = {"default": env.db_url("DATABASE_URL") if env.str("DATABASE_URL", "") else SQLITE}
-DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+DATABASE: dict[str, Any] = SQLITE
+if env.str("DATABASE_URL", ""):
+    given = env.db_url("DATABASE_URL")
+    if given["ENGINE"] == SQLITE["ENGINE"]:
+        DATABASE = SQLITE | {"NAME": given["NAME"]}
+    elif given["ENGINE"] == "django.db.backends.postgresql":
+        patience = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+        options = patience | given.get("OPTIONS", {})
+        DATABASE = given | {"ENGINE": "reviewapp.project.postgresql", "OPTIONS": options}
+    else:
+        sys.exit("REVIEWAPP_DATABASE_URL must begin with postgresql:// or sqlite://.")
+DATABASES = {"default": DATABASE | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "reviewapp.project.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if STORAGE_URL := env.str("STORAGE_URL", ""):
+    if not STORAGE_URL.startswith("s3://"):
+        sys.exit("REVIEWAPP_STORAGE_URL must begin with s3://.")
+    STORAGES["default"] = {
+        "BACKEND": "reviewapp.project.s3.BucketStorage",
+        "OPTIONS": {"url": STORAGE_URL},
+    }
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -72,6 +112,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "reviewapp.web.operations.observe_requests",
+    "reviewapp.web.operations.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -126,8 +168,17 @@ AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", "WARNING")},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": "%(levelname)s %(name)s %(process)s %(message)s",
+            "timestamp": True,
+        },
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOG_FORMAT", "plain")}
+    },
+    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", "WARNING").upper()},
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -1,11 +1,16 @@
 """Local storage on which a file is either whole or absent, even after a crash."""
 
+import errno
 import os
+import shutil
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+# New files stop short of filling the disk, so that reviewers' answers can still be saved.
+RESERVE_BYTES = 64 * 2**20
 
 
 class DurableStorage(FileSystemStorage):
@@ -17,6 +22,8 @@ class DurableStorage(FileSystemStorage):
     def _save(self, name: str, content: File) -> str:
         path = Path(self.path(name))
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if shutil.disk_usage(path.parent).free < content.size + RESERVE_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         with NamedTemporaryFile(dir=path.parent, prefix=".partial-", delete=False) as partial:
             try:
                 partial.writelines(content.chunks())

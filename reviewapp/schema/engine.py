@@ -29,6 +29,12 @@ Example = tuple[Content, dict[str, Value]]
 class Engine(Protocol):
     def fetch_models(self) -> None: ...
 
+    def check_models(self) -> str:
+        """Runs each model once, downloading nothing, and says where. Raises OSError."""
+
+    def batch_size(self, kind: Kind) -> int:
+        """How many files are best read at once."""
+
     def read(
         self, kind: Kind, files: Sequence[bytes], previews: bool, embed: bool = True
     ) -> list[Content | UnreadableFile]:

@@ -11,7 +11,6 @@ from reviewapp.models import Item, Project, State
 from reviewapp.schema.fields import Kind
 
 MAX_ATTEMPTS = 3
-BATCH_SIZES = {Kind.DOCUMENTS: 1, Kind.IMAGES: 8}
 GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times while reading this file."
 
 
@@ -28,19 +27,31 @@ class Claim:
     def renew(self) -> None:
         self.items.update(claimed_until=timezone.now() + settings.SCORING_LEASE)
 
+    def put_back(self) -> None:
+        """Through no fault of the files, so the attempt does not count."""
+        self.items.update(state=State.QUEUED, attempts=F("attempts") - 1)
 
-def next_in_line(kind: Kind) -> list[Item]:
+    def time_out(self) -> None:
+        """A file that was read alone is to blame. It fails now, rather than hang twice more."""
+        error = f"Reading this file took over {settings.FILE_SECONDS:g} seconds, and was stopped."
+        if len(self.ids) == 1:
+            self.items.update(state=State.FAILED, error=error)
+        else:
+            release(self.items, error)
+
+
+def next_in_line(kind: Kind, size: int = 1) -> list[Item]:
     """One project's batch. An item that has been tried goes alone, in case it was the cause."""
     lines = [
-        list(project.items.filter(state=State.QUEUED).order_by("turn", "id")[: BATCH_SIZES[kind]])
+        list(project.items.filter(state=State.QUEUED).order_by("turn", "id")[:size])
         for project in Project.objects.filter(kind=kind)
     ]
     line = min(filter(None, lines), key=lambda items: (items[0].turn, items[0].pk), default=[])
     return line[:1] if any(item.attempts for item in line) else line
 
 
-def take(kind: Kind) -> Claim | None:
-    while line := next_in_line(kind):
+def take(kind: Kind, size: int = 1) -> Claim | None:
+    while line := next_in_line(kind, size):
         claim = Claim(uuid.uuid4().hex, [item.pk for item in line])
         if Item.objects.filter(pk__in=claim.ids, state=State.QUEUED).update(
             state=State.SCORING,

@@ -1,5 +1,7 @@
 """Why a service did nothing. Each message is a sentence for the user."""
 
+import errno
+
 
 class Refused(Exception):
     status = 400
@@ -25,3 +27,13 @@ class InvalidAnswers(Refused):
     def __init__(self, problems: dict[str, str]) -> None:
         super().__init__(" ".join(f"{name}: {problem}" for name, problem in problems.items()))
         self.problems = problems
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """As the system, SQLite or PostgreSQL says it, in this error or one that caused it."""
+    return error is not None and (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(error, "sqlstate", None) == "53100"
+        or is_disk_full(error.__cause__)
+    )

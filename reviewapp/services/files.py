@@ -30,6 +30,11 @@ def read(name: str) -> bytes:
         return file.read()
 
 
+def check() -> None:
+    """Raises StorageFailed unless a file can be stored right now."""
+    write("probe", b"")
+
+
 @lru_cache(maxsize=8)
 def weights(name: str) -> bytes | None:
     """An extractor's weights, named by their hash. None stands for the shipped ones."""

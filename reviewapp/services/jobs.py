@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from reviewapp.models import Heartbeat, Prompt
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 # Each job is a Celery task and a queue of the same name.
 TRAINING = "training"
 JOBS = (Kind.DOCUMENTS.value, Kind.IMAGES.value, TRAINING)
+SWEEPING = "sweeping"  # has a heartbeat, but no queue
 RESEND_AFTER = timedelta(seconds=10)
 HEARTBEAT_SECONDS = 5
 
@@ -63,6 +64,9 @@ def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
         while not finished.wait(seconds):
             try:
                 action()
+            except OperationalError as error:
+                log.warning("A background step will be tried again. The database said: %s", error)
+                connection.close()
             except Exception:
                 log.exception("A background step failed, and will be tried again")
                 connection.close()

@@ -1,7 +1,9 @@
 """Accounts and membership. People are switched off rather than deleted, so history keeps names."""
 
+import secrets
 from collections.abc import Iterable
 
+import axes.utils
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -31,6 +33,16 @@ def set_members(project: Project, members: Iterable[User]) -> None:
     left = set(project.members.filter(pk__in=possible_members())) - set(members)
     project.members.remove(*left)
     project.members.add(*members)
+
+
+@transaction.atomic
+def reset_password(user: User) -> str:
+    """A new random password. It signs the person out, and ends any pause on their signing in."""
+    password = secrets.token_urlsafe(12)
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    axes.utils.reset(username=user.username)
+    return password
 
 
 def possible_members() -> QuerySet[User]:

@@ -18,11 +18,12 @@ from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services import audits, claims, files, jobs, reviews, routing, versions
 from reviewapp.services.assessing import Assessor
-from reviewapp.services.errors import Refused
+from reviewapp.services.errors import Refused, StorageFailed, is_disk_full
 
 log = logging.getLogger(__name__)
 
 TURN_SECONDS = 5  # then the worker's other queue gets a turn
+STORED_TOGETHER = 8  # few, because a reviewer's submit waits for the write lock
 FAULT = "The worker met an error while reading this file; its log has the details."
 
 
@@ -32,22 +33,45 @@ def load_engine() -> Engine:
 
 def score_waiting(engine: Engine, kind: Kind) -> None:
     jobs.received(kind)
-    deadline = time.monotonic() + TURN_SECONDS
-    while time.monotonic() < deadline and (claim := claims.take(kind)):
+    size, deadline = engine.batch_size(kind), time.monotonic() + TURN_SECONDS
+    while time.monotonic() < deadline and (claim := claims.take(kind, size)):
         if claims.next_in_line(kind):
             jobs.prompt(kind)  # for another worker now, or for this one after its turn
-        score_claim(engine, claim)
+        try:
+            score_claim(engine, claim)
+        except StorageFailed as problem:
+            log.error("Reading is paused, and files wait in the queue. %s", problem)
+            time.sleep(TURN_SECONDS)
 
 
 def score_claim(engine: Engine, claim: claims.Claim) -> None:
-    with jobs.repeating(claim.renew, settings.SCORING_LEASE.total_seconds() / 4):
+    """Raises StorageFailed, with the items back in the queue, when no file could succeed."""
+    began = time.monotonic()
+
+    def watch() -> None:
+        if time.monotonic() - began < settings.FILE_SECONDS:
+            claim.renew()
+        else:
+            claim.time_out()
+
+    with jobs.repeating(watch, settings.SCORING_LEASE.total_seconds() / 4):
         try:
             _score(engine, claim)
-        except (Refused, UnreadableFile) as problem:
-            claims.release(claim.items, str(problem))
-        except Exception:
-            log.exception("Scoring items %s failed", claim.ids)
-            claims.release(claim.items, FAULT)
+        except Exception as problem:
+            _give_up(claim, problem)
+    facts = {"items": claim.ids, "seconds": time.monotonic() - began}
+    log.info("Read items %(items)s in %(seconds).2f s", facts, extra=facts)
+
+
+def _give_up(claim: claims.Claim, problem: Exception) -> None:
+    if isinstance(problem, StorageFailed) or is_disk_full(problem):
+        claim.put_back()
+        raise StorageFailed(str(problem)) from problem
+    if isinstance(problem, Refused | UnreadableFile):
+        claims.release(claim.items, str(problem))
+    else:
+        log.error("Scoring items %s failed", claim.ids, exc_info=problem)
+        claims.release(claim.items, FAULT)
 
 
 def _score(engine: Engine, claim: claims.Claim) -> None:
@@ -71,15 +95,21 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
             each: engine.predict(content, specs, files.weights(each.weights)) for each in extractors
         }
         scored[item.pk] = (content, raw)
-    store(claim, project.pk, scored)
+    ids = list(scored)
+    for start in range(0, len(ids), STORED_TOGETHER):
+        store(claim, project.pk, {pk: scored[pk] for pk in ids[start : start + STORED_TOGETHER]})
 
 
 def _original(engine: Engine, item: Item) -> bytes:
     name = files.original_name(item)
-    if item.part and item.parent and not default_storage.exists(name):
-        whole = files.read(files.original_name(item.parent))
-        files.write(name, engine.cut(whole, item.part["pages"], item.part["box"]))
-    return files.read(name)
+    try:
+        if item.part and item.parent and not default_storage.exists(name):
+            whole = files.read(files.original_name(item.parent))
+            files.write(name, engine.cut(whole, item.part["pages"], item.part["box"]))
+        return files.read(name)
+    except OSError as error:
+        files.check()  # is it this file, or all of them?
+        raise UnreadableFile(f"The stored file cannot be read: {error.strerror}.") from error
 
 
 def store(

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from django.contrib.sessions.backends.db import SessionStore
+
 from reviewapp.models import Project
 from reviewapp.schema.fields import Kind
 from reviewapp.services import claims, deletion, jobs, learning, retraining, routing, watching
@@ -36,8 +38,18 @@ def prompt_training() -> None:
         jobs.prompt(jobs.TRAINING)
 
 
+def beat() -> None:
+    jobs.beat([jobs.SWEEPING])
+
+
+def forget_old_sessions() -> None:
+    SessionStore.clear_expired()
+
+
 # Each chore has a thread of its own, and this many seconds of rest between its runs.
 CHORES: dict[Callable[[], object], float] = {
+    beat: jobs.HEARTBEAT_SECONDS,
+    forget_old_sessions: 60 * 60,
     recover_scoring: 1,
     refit: 3,
     reroute: 1,

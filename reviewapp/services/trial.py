@@ -8,7 +8,7 @@ from reviewapp.models import Item, Project, State
 from reviewapp.schema.engine import Content, Engine
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import MAX_FILE_BYTES
-from reviewapp.services import claims, files, versions
+from reviewapp.services import files, versions
 from reviewapp.services.assessing import Assessor
 from reviewapp.services.results import Result, result_of
 
@@ -21,10 +21,9 @@ def score_files(
     assessor = Assessor(versions.live(project))
     specs = [field.spec for field in assessor.fields.values()]
     weights = files.weights(assessor.extractor.weights)
-    for start in range(0, len(paths), claims.BATCH_SIZES[kind]):
-        batch = [
-            _load(project, *named) for named in paths[start : start + claims.BATCH_SIZES[kind]]
-        ]
+    size = engine.batch_size(kind)
+    for start in range(0, len(paths), size):
+        batch = [_load(project, *named) for named in paths[start : start + size]]
         embed = assessor.extractor.needs_embedding
         contents = engine.read(kind, [data for _, data in batch], False, embed)
         for (item, _), content in zip(batch, contents, strict=True):

@@ -4,6 +4,7 @@ from django.urls import include, path
 from reviewapp.api.root import api
 from reviewapp.web import home
 
+handler500 = "reviewapp.web.operations.server_error"
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", home.health),

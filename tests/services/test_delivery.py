@@ -66,10 +66,10 @@ def test_a_frozen_worker_that_wakes_late_stores_nothing(receipts):
 
 def test_a_file_that_kills_the_worker_fails_alone_and_can_be_retried(elog):
     killer, innocent = add(elog, b"a"), add(elog, b"b")
-    assert claims.take(Kind.IMAGES).ids == [killer.pk, innocent.pk]
+    assert claims.take(Kind.IMAGES, 8).ids == [killer.pk, innocent.pk]
     for _ in range(claims.MAX_ATTEMPTS - 1):
         expire_leases()
-        assert claims.take(Kind.IMAGES).ids == [killer.pk]
+        assert claims.take(Kind.IMAGES, 8).ids == [killer.pk]
     expire_leases()
     assert list(Item.objects.order_by("id").values_list("state", flat=True)) == ["failed", "queued"]
     intake.retry(killer)

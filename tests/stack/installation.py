@@ -3,40 +3,32 @@
 import json
 import os
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
+
+import psycopg
+import urllib3
+
+from tests.stack.servers import Process, free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "fixtures" / "samples"
 PASSWORD = "the first admin's password"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def wait_until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(OSError):
-            if result := condition():
-                return result
-        time.sleep(0.2)
-    raise TimeoutError(f"Still waiting after {seconds} s")
+EMBEDDED = {f"REVIEWAPP_{name}_URL": "" for name in ("DATABASE", "BROKER", "STORAGE")}
 
 
 class Installation:
-    def __init__(self, folder):
+    def __init__(self, folder, servers=None):
+        self.parts = {}
         self.folder, self.port, self.supervisor = folder, free_port(), None
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = os.environ | {
+        self.environment = os.environ | (servers.new_settings() if servers else EMBEDDED)
+        self.environment |= {
             "DJANGO_SETTINGS_MODULE": "reviewapp.project.settings",
             "REVIEWAPP_DATA_DIR": str(folder),
             "REVIEWAPP_ADMIN_PASSWORD": PASSWORD,
@@ -57,11 +49,23 @@ class Installation:
         self.supervisor = subprocess.Popen(command, env=self.environment, start_new_session=True)
         wait_until(lambda: self.get("/healthz"))
 
+    def start_part(self, name, *arguments, **options):
+        """One process with no supervisor, as on a larger installation."""
+        self.parts[name] = Process(self.command(*arguments), env=self.environment, **options)
+        return self.parts[name]
+
+    def start_web(self, *arguments, **options):
+        web = self.start_part("web", "web", "--port", self.port, *arguments, **options)
+        wait_until(lambda: self.get("/healthz"))
+        return web
+
     def signal_all(self, number):
         os.killpg(self.supervisor.pid, number)
         self.supervisor.wait(60)
 
     def stop(self):
+        for part in self.parts.values():
+            part.kill()
         if self.supervisor:
             with suppress(ProcessLookupError):
                 self.signal_all(signal.SIGKILL)
@@ -78,7 +82,23 @@ class Installation:
         with urllib.request.urlopen(request, timeout=60) as response:
             return json.load(response)
 
+    @cached_property
+    def token(self):
+        return self.run("token", "create", "admin").stdout.strip()
+
+    def call(self, method, path, **options):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        options = {"headers": headers, "retries": False, "timeout": 90} | options
+        return urllib3.request(method, f"{self.url}/api{path}", **options)
+
+    def upload(self, project, name, data, **more):
+        fields = {"file": (name, data), **more}
+        return self.call("POST", f"/projects/{project}/items", fields=fields)
+
     def query(self, sql):
+        if url := self.environment["REVIEWAPP_DATABASE_URL"]:
+            with psycopg.connect(url) as database:
+                return database.execute(sql).fetchall()
         with closing(sqlite3.connect(self.folder / "reviewapp.sqlite3", timeout=60)) as database:
             return database.execute(sql).fetchall()
 

@@ -5,7 +5,8 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.stack.installation import SAMPLES, wait_until
+from tests.stack.installation import SAMPLES
+from tests.stack.servers import wait_until
 
 DROP = """files => {
     const dataTransfer = new DataTransfer();

@@ -25,17 +25,21 @@ WIDTH = 768
 GPU_BATCH = 64
 
 
-def fetch() -> Path:
-    """The model's folder. Downloads it if it is neither in REVIEWAPP_MODEL_DIR nor cached."""
-    if root := os.environ.get("REVIEWAPP_MODEL_DIR"):
-        folder = Path(root).expanduser() / REPOSITORY.split("/")[1]
-        if not all((folder / name).is_file() for name in FILES):
-            _download(folder)
-        return folder
+def find() -> Path | None:
+    """The model's folder: in REVIEWAPP_MODEL_DIR if that is set, else in Hugging Face's cache."""
+    if folder := _chosen_folder():
+        return folder if all((folder / name).is_file() for name in FILES) else None
     cached = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
-    return _download(None)
+    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
+
+
+def fetch() -> Path:
+    return find() or _download(_chosen_folder())
+
+
+def _chosen_folder() -> Path | None:
+    root = os.environ.get("REVIEWAPP_MODEL_DIR")
+    return Path(root).expanduser() / REPOSITORY.split("/")[1] if root else None
 
 
 def embed(images: list[Image.Image]) -> np.ndarray:

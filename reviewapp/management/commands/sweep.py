@@ -10,6 +10,7 @@ class Command(AppCommand):
     help = "Recover lost work, refit from answers and route waiting items again, until stopped."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        sweeping.beat()
         with ExitStack() as chores, suppress(KeyboardInterrupt):
             for chore, seconds in sweeping.CHORES.items():
                 chores.enter_context(jobs.repeating(chore, seconds))

@@ -1,14 +1,15 @@
+import shutil
 import signal
-import socket
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from reviewapp.management.base import SUPERVISED, AppCommand, own_command, own_environment
-from reviewapp.management.commands.web import add_address_arguments
+from reviewapp.management.commands.web import add_address_arguments, listen
 
 SECONDS_TO_STOP = 10
 
@@ -20,15 +21,12 @@ class Command(AppCommand):
         add_address_arguments(parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        try:
-            socket.create_server((host, port)).close()
-        except (OSError, OverflowError) as error:
-            raise CommandError(f"Cannot listen on port {port}; try --port. {error}") from error
+        listen(host, port).close()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         commands: list[tuple[str, ...]] = [
             ("web", "--host", host, "--port", str(port)),
-            ("work", "--queues", "documents,images"),
+            *scoring_workers(gpus()),
             ("work", "--queues", "training"),
             ("sweep",),
         ]
@@ -46,6 +44,18 @@ class Command(AppCommand):
             self.say("Stopping.")
         finally:
             stop_all(list(children.values()))
+
+
+def gpus() -> list[str]:
+    if not shutil.which("nvidia-smi"):
+        return []
+    ask = [sys.executable, "-m", "worker.device"]
+    return subprocess.run(ask, env=own_environment(), capture_output=True, text=True).stdout.split()
+
+
+def scoring_workers(devices: list[str]) -> list[tuple[str, ...]]:
+    worker = ("work", "--queues", "documents,images")
+    return [(*worker, "--device", device) for device in devices] or [worker]
 
 
 def start(command: tuple[str, ...]) -> subprocess.Popen:

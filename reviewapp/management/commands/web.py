@@ -1,6 +1,9 @@
+import ipaddress
+import socket
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
@@ -14,6 +17,21 @@ def add_address_arguments(parser: CommandParser) -> None:
     parser.add_argument("--port", type=int, default=8000)
 
 
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}, port {port}; try --port. {error}") from error
+
+
+def host_names(address: str) -> list[str]:
+    """What browsers may call a server that listens here, beside the names in the settings."""
+    if ipaddress.ip_address(address).is_loopback:
+        return [address]
+    return [] if settings.PUBLIC_URL.hostname else ["*"]
+
+
 class Command(AppCommand):
     help = "Serve the pages and the API."
 
@@ -21,14 +39,26 @@ class Command(AppCommand):
         add_address_arguments(parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        listener = listen(host, port)
+        settings.ALLOWED_HOSTS += host_names(listener.getsockname()[0])
+        proxy: dict[str, Any] = {}
+        if settings.TRUSTED_PROXY:
+            headers = "x-forwarded-for x-forwarded-proto"
+            proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": headers}
         server = create_server(
             get_wsgi_application(),
-            host=host,
-            port=port,
+            sockets=[listener],
             threads=8,
+            connection_limit=500,
+            asyncore_use_poll=True,
             max_request_body_size=MAX_REQUEST_BYTES,
             ident="reviewapp",
+            **proxy,
         )
-        self.stdout.write(f"reviewapp is running at http://{host}:{port}/ (Ctrl-C stops it)")
+        if "*" in settings.ALLOWED_HOSTS and not settings.HAS_TLS:
+            self.say("Other machines can connect, without encryption. See REVIEWAPP_URL for TLS.")
+        own = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        address = settings.PUBLIC_URL.geturl() or own
+        self.stdout.write(f"reviewapp is running at {address} (Ctrl-C stops it)")
         self.stdout.flush()
         server.run()

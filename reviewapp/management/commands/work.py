@@ -15,11 +15,14 @@ class Command(AppCommand):
         parser.add_argument(
             "--concurrency", type=int, default=1, help="processes, each with models"
         )
+        parser.add_argument("--device", help="such as cpu or cuda:1; default: REVIEWAPP_DEVICE")
 
     def handle(self, *args: Any, queues: str, concurrency: int, **options: Any) -> None:
         names = queues.split(",")
         if not set(names) <= set(jobs.JOBS):
             raise CommandError(f"The queues are {', '.join(jobs.JOBS)}.")
+        if options["device"]:
+            os.environ["REVIEWAPP_DEVICE"] = options["device"]
         # Stop at once rather than finish a long file: its lease runs out and it is read again.
         os.environ["REMAP_SIGTERM"] = "SIGQUIT"
         os.environ.setdefault("C_FORCE_ROOT", "1")

@@ -1,0 +1,152 @@
+"""A backup is a folder: the tables as they stood at one moment, their files, and a manifest."""
+
+import base64
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from reviewapp.models import Item, Project, State, User
+from reviewapp.project.snapshot import snapshot
+from reviewapp.schema.builtin import BUILTIN_PROJECTS
+from reviewapp.services import deletion, files, integrity, rows
+from reviewapp.services.errors import Conflict, Refused
+
+MANIFEST = "manifest.json"  # written last, so a folder without it is no backup
+FILE_LIST = "files.jsonl.gz"
+
+
+@dataclass
+class Manifest:
+    made_at: str
+    schema: list[str]
+    rows: dict[str, int] = field(default_factory=dict)
+    files: int = 0
+    deleted: list[int] = field(default_factory=list)  # items, while their files were being copied
+    missing: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.rows[Item._meta.db_table]:,} items and {self.files:,} files"
+
+
+def write(folder: Path) -> Manifest:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if any(folder.iterdir()):
+        raise Refused(f"{folder} is not empty. Name a new folder for each backup.")
+    manifest = Manifest(timezone.now().isoformat(), _schema())
+    (folder / "tables").mkdir()
+    with snapshot():
+        for table in rows.tables():
+            count = _write_lines(_path_of(table, folder), rows.read(table))
+            manifest.rows[table._meta.db_table] = count
+        _write_lines(folder / FILE_LIST, integrity.stored_files(Item.objects.all()))
+    # A stored file never changes, so these can follow at leisure.
+    for stored in (integrity.Stored(*line) for line in _read_lines(folder / FILE_LIST)):
+        _copy(stored, folder / "files" / stored.name, manifest)
+    os.sync()
+    with (folder / MANIFEST).open("w") as file:
+        json.dump(asdict(manifest), file, indent=1)
+        file.flush()
+        os.fsync(file.fileno())
+    return manifest
+
+
+def _copy(stored: integrity.Stored, target: Path, manifest: Manifest) -> None:
+    try:
+        data = files.read(stored.name)
+    except FileNotFoundError:
+        if integrity.was_deleted(stored):
+            manifest.deleted.append(stored.item_id)
+        elif stored.is_needed:
+            manifest.missing.append(stored.name)
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_bytes(data)
+    manifest.files += 1
+
+
+def restore(folder: Path) -> Manifest:
+    """The rows go in last and all at once, so a restore that fails can simply be run again."""
+    try:
+        manifest = Manifest(**json.loads((folder / MANIFEST).read_text()))
+    except (OSError, ValueError, TypeError) as error:
+        raise Refused(f"{folder} is not a finished backup: it has no {MANIFEST}.") from error
+    if manifest.schema != _schema():
+        raise Refused("Another version made this backup. Restore with that one, then upgrade.")
+    _check_unused()
+    try:
+        _restore_files(folder, manifest)
+        _restore_rows(folder, manifest)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise Refused(f"This backup is damaged, and nothing was restored: {error}") from error
+    return manifest
+
+
+def _restore_files(folder: Path, manifest: Manifest) -> None:
+    count = 0
+    for stored in (integrity.Stored(*line) for line in _read_lines(folder / FILE_LIST)):
+        if (path := folder / "files" / stored.name).exists():
+            if not stored.matches(data := path.read_bytes()):
+                raise ValueError(f"{path} has changed.")
+            files.write(stored.name, data)
+            count += 1
+    if count != manifest.files:
+        raise ValueError(f"{manifest.files - count} of its files are missing.")
+
+
+@transaction.atomic
+def _restore_rows(folder: Path, manifest: Manifest) -> None:
+    _check_unused()
+    rows.empty_all()
+    for table in rows.tables():
+        count = rows.insert(table, _read_lines(_path_of(table, folder)))
+        if count != manifest.rows[table._meta.db_table]:
+            raise ValueError(f"{_path_of(table, folder)} is incomplete.")
+    rows.continue_ids()
+    Item.objects.filter(pk__in=manifest.deleted, state=State.SCORING).update(state=State.QUEUED)
+    for item_id in manifest.deleted:
+        with suppress(Conflict):
+            deletion.delete(item_id)
+
+
+def _check_unused() -> None:
+    own_projects = Project.objects.exclude(slug__in=BUILTIN_PROJECTS)
+    if Item.objects.exists() or own_projects.exists() or User.objects.count() > 1:
+        raise Refused("This installation is in use. Restore into a new data folder or database.")
+
+
+def _schema() -> list[str]:
+    applied = MigrationLoader(connection).applied_migrations
+    return sorted(name for app, name in applied if app == "reviewapp")
+
+
+def _path_of(table: rows.Table, folder: Path) -> Path:
+    return folder / "tables" / f"{table._meta.db_table}.jsonl.gz"
+
+
+def _write_lines(path: Path, lines: Iterator[tuple[Any, ...]]) -> int:
+    count, encode = 0, json.JSONEncoder(default=_as_text).encode
+    with gzip.open(path, "wt", compresslevel=1) as file:
+        for line in lines:
+            file.write(encode(line) + "\n")
+            count += 1
+    return count
+
+
+def _as_text(value: object) -> str:
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _read_lines(path: Path) -> Iterator[list[Any]]:
+    with gzip.open(path, "rt") as file:
+        yield from map(json.loads, file)
