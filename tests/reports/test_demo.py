@@ -13,7 +13,9 @@ from reviewapp.services.reporting import report
 engine = SimpleNamespace(
     sample=lambda slug, seed: (f"{seed}.pdf", b"%d" % seed, {"total": f"{seed}.00"}),
     read=lambda kind, files, *options: [Content(DocumentText([], [(1, 1)])) for _ in files],
-    predict=lambda content, fields, weights: {"total": FieldReading("1.00", 0.5)},
+    predict=lambda content, fields, weights: {
+        spec.name: FieldReading("1.00" if spec.name == "total" else None, 0.5) for spec in fields
+    },
 )
 
 
