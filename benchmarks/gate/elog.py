@@ -1,5 +1,7 @@
 """E-log images from repositories that the heads and the prior never saw."""
 
+from itertools import product
+
 import numpy as np
 
 from benchmarks.gate.learning import Learning
@@ -32,28 +34,36 @@ def levels(training: Images, test: Images) -> None:
     print(f"  ECE of the prior {curves.calibration_error(stated, right):.3f}")
 
 
-def backlog(images: Images, reviewer: Reviewer, runs: int) -> None:
-    """The images stand for the backlog. Its sample is drawn from them, and so are the rest."""
+def backlog(images: Images, reviewer: Reviewer, runs: int, worked_on: int = 0) -> None:
+    """The backlog is drawn from `images`, so the error of its thresholds is known exactly.
+
+    After the sample, reviewers answer whatever the next `worked_on` images send them.
+    """
     rows, sample = image_rows(images), backlog_sample(BACKLOG, TARGET)
     everything = Learning(rows, np.arange(len(rows)))
     everything.predict(slice(0, len(rows)))
-    truth, accepted = everything.values, []
+    truth, accepted, reviewed = everything.values, [], []
     for seed in range(runs):
         random = np.random.default_rng(seed)
-        source = Learning(rows, random.integers(len(rows), size=sample))
+        source = Learning(rows, random.integers(len(rows), size=sample + worked_on))
         replay = Replay(source, TARGET, reviewer, random)
         for start in range(0, sample, 100):
             replay.answer(slice(start, start + 100), chance=1.0)
-            if not start:
-                replay.look(slice(0, 100))  # blind audits begin after the first few
-        replay.look(slice(0, sample))
+            if start in (0, sample - 100):
+                replay.look(slice(0, start + 100))
+        for start in range(sample, sample + worked_on, 1_000):
+            replay.answer(slice(start, start + 1_000))
+            replay.look(slice(start, start + 1_000))
+        reviewed.append((~replay.unchecked).any(axis=1).sum())
         accepted.append(source.probabilities(rows) >= replay.thresholds(truth.present))
     unchecked = np.array(accepted)
     untouched = np.logical_and.reduce(unchecked, axis=2)
     slipped = unchecked & truth.wrong
-    print(f"\nA backlog of {BACKLOG} after {sample} audits, {reviewer}, {runs} runs")
     print(
-        f"  untouched {untouched.mean() * (1 - sample / BACKLOG):.1%}; of those, wrong"
+        f"\nA backlog of {BACKLOG} after {np.mean(reviewed):.0f} reviewed, {reviewer}, {runs} runs"
+    )
+    print(
+        f"  untouched {untouched.mean():.1%} of the rest; of those, wrong"
         f" {slipped.sum(axis=2)[untouched].astype(bool).sum() / max(untouched.sum(), 1):.1%};"
         f" labels unchecked {unchecked.mean():.1%}"
     )
@@ -67,3 +77,18 @@ def backlog(images: Images, reviewer: Reviewer, runs: int) -> None:
         missed = errors / truth.truly_present[:, column].sum()
         over |= missed > DEFAULT_MISS_TARGET
         print(f"{line}  true labels missed {missed.mean():4.1%}  runs over {over.mean():.0%}")
+
+
+def ceiling(images: Images) -> None:
+    """With endless evidence: the laxest thresholds that meet both targets on these images."""
+    source = Learning(image_rows(images), np.arange(len(images.truth)))
+    source.predict(slice(0, len(images.truth)))
+    values, accepted = source.values, np.zeros(images.truth.shape, bool)
+    for column, present in product(range(len(LABELS)), (True, False)):
+        side = np.flatnonzero(values.present[:, column] == present)
+        side = side[np.argsort(-values.probability[side, column])]
+        errors = np.cumsum(values.wrong[side, column])
+        fits = errors <= TARGET * np.arange(1, len(side) + 1)
+        fits &= present | (errors <= DEFAULT_MISS_TARGET * images.truth[:, column].sum())
+        accepted[side[: np.flatnonzero(fits).max(initial=-1) + 1], column] = True
+    print(f"\nUntouched with thresholds chosen in hindsight: {accepted.all(axis=1).mean():.1%}")

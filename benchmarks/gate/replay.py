@@ -1,6 +1,6 @@
 """Runs a stream of items through the product's gate, with a simulated reviewer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -53,27 +53,24 @@ class Replay:
     reviewer: Reviewer
     random: np.random.Generator
     miss_target: float = DEFAULT_MISS_TARGET
-    watch_inputs: bool = True
-    # For each look: the number of items so far, and every field's certificate.
-    looks: list[tuple[int, list[Certificate]]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         shape = self.source.values.wrong.shape
         self.unchecked, self.evidence, self.corrected = (np.zeros(shape, bool) for _ in range(3))
         self.drawn, self.blind = np.zeros(shape[0], bool), np.zeros(shape[0], bool)
+        self.done = 0
         self.evidence_from = [0] * shape[1]
         self.certificates = [self._certify(column, 0) for column in range(shape[1])]
 
-    def run(self, look_every: int = 10, growth: float = 0.0) -> "Replay":
+    def run(self, look_every: int = 10, growth: float = 0.0, until: int | None = None) -> "Replay":
         """Looks after `look_every` items, or when the items have grown by `growth` if later."""
-        start, watched, count = 0, 0, len(self.drawn)
-        while start < count:
-            stop = min(count, start + max(look_every, int(start * growth)))
-            self.answer(slice(start, stop))
-            if self.watch_inputs and stop - watched >= drift.RECENT / 2:
-                self._watch_inputs(watched := stop)
-            self.look(slice(start, stop))
-            start = stop
+        until = until or len(self.drawn)
+        while self.done < until:
+            step = max(look_every, int(self.done * growth))
+            items = slice(self.done, min(until, self.done + step))
+            self.answer(items)
+            self._watch_inputs(items.stop)
+            self.look(items)
         return self
 
     def answer(self, items: slice, chance: float | None = None) -> None:
@@ -90,6 +87,7 @@ class Replay:
         self.evidence[items] = drawn[:, None] | np.isinf(thresholds)
         self.corrected[items] = asked & noticed & values.wrong[items]
         self.source.learn(items, asked, self.corrected[items])
+        self.done = items.stop
 
     def thresholds(self, present: Flags) -> Floats:
         """The threshold in force for each value, infinite where its side has none."""
@@ -104,15 +102,17 @@ class Replay:
             self._certify(column, items.stop) if self.evidence[items, column].any() else before
             for column, before in enumerate(self.certificates)
         ]
-        self.looks.append((items.stop, self.certificates))
 
     def _watch_inputs(self, stop: int) -> None:
+        automated = [each.present.threshold or each.absent.threshold for each in self.certificates]
+        if not any(automated):
+            return
         start = max(0, stop - drift.MOST_EARLIER - drift.RECENT)
         probabilities = self.source.rescore(slice(start, stop))
         for column, since in enumerate(self.evidence_from):
-            if drift.input_drift(probabilities[max(0, since - start) :, column]).turned:
+            recent = probabilities[max(0, since - start) :, column]
+            if automated[column] and drift.input_drift(recent).turned:
                 self.evidence_from[column] = stop - drift.RECENT
-                self.certificates = [*self.certificates]
                 self.certificates[column] = self._certify(column, stop)
 
     def _certify(self, column: int, stop: int) -> Certificate:

@@ -1,13 +1,14 @@
 """Made-up models whose true chance of error is known for every value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from benchmarks.gate.replay import CAREFUL, CARELESS, Replay, Reviewer, Values
+from reviewapp.confidence import betting
 from reviewapp.confidence.arrays import Flags, Floats
-from reviewapp.confidence.gate import DEFAULT_MISS_TARGET
+from reviewapp.confidence.gate import DEFAULT_MISS_TARGET, RISK
 
 Random = np.random.Generator
 
@@ -95,6 +96,7 @@ SCENARIOS = {
     "only just too weak, 30% missed": Scenario(flat(1.02), reviewer=CARELESS),
     "the same on both sides": Scenario(flat(1.02, 0.5), 0.05, CARELESS),
     "too weak (1.3 × target), 30% missed": Scenario(flat(1.3), reviewer=CARELESS),
+    "twice the target, 70% missed": Scenario(flat(2), reviewer=Reviewer(catches=0.3)),
     "rare label, 30% missed": Scenario(rare_label, 0.05, CARELESS),
 }
 
@@ -106,10 +108,10 @@ class Outcome:
     unchecked_late: float  # the share of the second half
 
 
-def run(scenario: Scenario, seed: int, count: int, look_every: int = 10) -> Outcome:
+def run(scenario: Scenario, seed: int, count: int, look_every: int = 100) -> Outcome:
     random = np.random.default_rng(seed)
     source = scenario.make(random, count, scenario.target)
-    replay = Replay(source, scenario.target, scenario.reviewer, random).run(look_every, 0.02)
+    replay = Replay(source, scenario.target, scenario.reviewer, random).run(look_every, 0.1)
     unchecked, present = replay.unchecked[:, 0], source.values.present[:, 0]
     true_values = np.where(present, 1 - source.risk, source.risk).sum()
     return Outcome(
@@ -130,9 +132,36 @@ def sudden_drop(seed: int, risk_after: float, scores_fall: bool) -> tuple[int, i
     if scores_fall:
         doubt[before:] = doubts(random, after, centre=2.5)
     source = Synthetic(random, 1 - doubt, risk)
-    replay = Replay(source, 0.02, CAREFUL, random).run()
-    later = [(at, each[0].present.threshold) for at, each in replay.looks if at >= before]
-    if later[0][1] is None:
+    replay = Replay(source, 0.02, CAREFUL, random).run(look_every=100, until=before)
+    if replay.certificates[0].present.threshold is None:
         return None
-    end = next((at for at, threshold in later if threshold is None), before + after)
+    while replay.certificates[0].present.threshold and replay.done < before + after:
+        replay.run(until=replay.done + 10)
+    end = replay.done
     return int((replay.unchecked & source.values.wrong)[before:end].sum()), end - before
+
+
+def ever_passes(runs: int, count: int, target: float = 0.05) -> float:
+    """How often thresholds exactly at the target pass, when looked at after every answer."""
+    random, passed = np.random.default_rng(0), 0
+    for _ in range(runs):
+        doubt = doubts(random, count)
+        levels, wrong = betting.level_of(1 - doubt), random.random(count) < target
+        trials = betting.Trials(levels, levels, wrong, doubt, np.ones(count), target)
+        passed += bool(betting.play(trials, RISK).passed.any())
+    return passed / runs
+
+
+def report(runs: int) -> None:
+    print(f"\nA threshold at the target ever passes in {ever_passes(20 * runs, 5_000):.1%} of runs")
+    print(f"{runs} runs of 3000 items: over target, over the miss target, unchecked in second half")
+    for name, scenario in SCENARIOS.items():
+        means = np.mean([astuple(run(scenario, seed, 3_000)) for seed in range(runs)], axis=0)
+        print(f"  {name:40}", *(f"{mean:6.1%}" for mean in means))
+    print("After a sudden drop: wrong values passed, and items (median, 90th percentile)")
+    for risk, scores_fall in ((0.06, False), (0.2, False), (0.2, True)):
+        drops = [
+            drop for seed in range(runs // 5) if (drop := sudden_drop(seed, risk, scores_fall))
+        ]
+        wrong, items = np.percentile(drops, [50, 90], axis=0).round().T
+        print(f"  to {risk:.0%}, scores fall {scores_fall}, {len(drops)} runs: {wrong} in {items}")

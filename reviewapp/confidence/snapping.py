@@ -15,6 +15,7 @@ LEAST_LENGTH = 8
 CHARACTERS_PER_SLIP = 12
 LONGEST_SLIP = 3
 LOOK_ALIKES = {frozenset(pair) for pair in ("0o", "0d", "0q", "1i", "1l", "2z", "5s", "6g", "8b")}
+COMPASS = {"north", "south", "east", "west", "nord", "süd", "sud", "ost", "est", "ouest"}
 IDENTIFIER = re.compile(r"(^|[\W_])(number|num|no|nr|id|ref|reference|code|iban|serial)($|[\W_])")
 
 _fold = lru_cache(maxsize=20_000)(fold)
@@ -81,8 +82,9 @@ def _slips(read: str, known: str) -> int | None:
 
 
 def _distinguishing(text: str) -> list[bool]:
-    """For each folded character, whether it is in a part such as "12", "B", "III" or "AG"."""
+    """For each folded character, whether it is in a part such as "12", "B", "III" or "East"."""
     marks = []
     for part in re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", text).casefold()):
-        marks += [part.isdigit() or len(part) <= 2 or not part.strip("ivx")] * len(part)
+        is_mark = not part.isalpha() or len(part) <= 2 or not part.strip("ivx") or part in COMPASS
+        marks += [is_mark] * len(part)
     return marks

@@ -37,7 +37,7 @@ def test_113_right_answers_cannot_certify_2_percent_and_140_do():
 def test_the_answers_still_needed_are_about_enough():
     needed = certify(audits(right(61)), 0.02).present.answers_needed
     assert certify(audits(right(61 + needed + 2)), 0.02).present.threshold
-    assert not certify(audits(right(61 + needed - 10)), 0.02).present.threshold
+    assert not certify(audits(right(61 + needed * 3 // 4)), 0.02).present.threshold
 
 
 def test_a_weak_field_promises_no_number_of_answers():

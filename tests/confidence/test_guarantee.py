@@ -4,21 +4,11 @@ import numpy as np
 import pytest
 
 from benchmarks.gate import synthetic
-from reviewapp.confidence import betting
-from reviewapp.confidence.gate import RISK
 
 
 def test_a_threshold_that_only_just_misses_passes_at_any_time_in_at_most_10_percent_of_runs():
-    random, count, target, runs = np.random.default_rng(0), 2_000, 0.05, 1_000
-    passed = 0
-    for _ in range(runs):
-        doubt = synthetic.doubts(random, count)
-        levels = betting.level_of(1 - doubt)
-        wrong = random.random(count) < target
-        trials = betting.Trials(levels, levels, wrong, doubt, np.ones(count), target)
-        passed += betting.play(trials, RISK).passed.any()
     # Far fewer would mean that the bound wastes evidence.
-    assert 0.05 < passed / runs <= 0.1
+    assert 0.05 < synthetic.ever_passes(runs=2_000, count=600) <= 0.1
 
 
 @pytest.mark.parametrize(
