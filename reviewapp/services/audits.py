@@ -1,6 +1,5 @@
 """The random audit. Nothing here looks at an item's scores."""
 
-import random
 from datetime import timedelta
 
 from django.db.models import QuerySet
@@ -87,6 +86,8 @@ class Lottery:
         if not item.is_history:
             item.audit_chance = min(item.audit_chance or 1.0, self.chance)
         item.is_audit = item.lot < (item.audit_chance or 1.0)
-        item.is_blind = item.is_audit and random.random() < audit.blind_chance(self.certificates)
+        # The lot's far digits serve as a second lot, so that routing again does not reshuffle.
+        blind_lot = item.lot * 1e6 % 1
+        item.is_blind = item.is_audit and blind_lot < audit.blind_chance(self.certificates)
         if not item.is_audit:
             self.room += 1
