@@ -9,7 +9,7 @@ from django.db import transaction
 
 from reviewapp.models import Entry, Item, Review, State, User
 from reviewapp.schema.fields import FieldType, Value
-from reviewapp.services import answers, reviews, settling, vendors
+from reviewapp.services import answers, holds, reviews, settling, vendors
 from reviewapp.services.errors import Conflict, InvalidAnswers, Refused
 
 BLIND_STAMP = "blind-"
@@ -100,6 +100,12 @@ def save(item_id: int, user: User, sent: Submission) -> None:
     _raise_new_doubts(item, entries, values, sent)
     review = Review(user=user, kind=kind, seconds=reviews.bounded(sent.seconds), key=key)
     reviews.record(item, entries, values, review)
+
+
+def hold_again(item: Item, user: User, sent: Submission) -> None:
+    """A rerouted item cannot be a blind audit for someone who has seen its predictions."""
+    if holds.take(user, [item.pk]) and not sent.stamp.startswith(BLIND_STAMP):
+        Item.objects.filter(pk=item.pk).update(is_blind=False)
 
 
 def _dealt_with(

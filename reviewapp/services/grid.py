@@ -36,10 +36,10 @@ def waiting_soon(project: Project, user: User) -> list[int]:
 def take(label: Field, user: User) -> list[Entry]:
     """Hold the oldest images on which this label waits. Those predicted to have it come first."""
     asks = Exists(Entry.objects.filter(item=OuterRef("pk"), field=label, waiting=True))
-    with transaction.atomic():
-        ids = list(eligible(label.project, user).filter(asks).values_list("pk", flat=True)[:SIZE])
-        holds.take(user, ids)
-        holds.keep_only(user, label.project, ids)
+    candidates = eligible(label.project, user).filter(asks).values_list("pk", flat=True)
+    while (ids := list(candidates[:SIZE])) and holds.take(user, ids) < len(ids):
+        pass  # someone else took some of them first
+    holds.keep_only(user, label.project, ids)
     held = Entry.objects.filter(item__in=ids, item__holder=user, field=label, waiting=True)
     return sorted(held.select_related("item"), key=lambda each: (not each.value, each.item_id))
 

@@ -15,6 +15,7 @@ from reviewapp.services import audits as lottery
 from reviewapp.services import holds
 
 OLDEST_EVERY = 5  # in any order, every fifth item is the oldest, so that nothing starves
+SPARE = 4  # items that must be left for others before anyone holds one ahead
 # With no second reviewer, an escalated audit would hold up all of the evidence behind it.
 ESCALATION_RETURNS = timedelta(days=1)
 # These tell how the model rated a value, which an auditor must not know.
@@ -122,18 +123,34 @@ def figures(project: Project) -> dict[str, Any]:
 
 
 def take_next(
-    project: Project, user: User, selection: Selection, turn: int = 0, skipped: Sequence[int] = ()
-) -> tuple[int | None, int | None]:
-    """Hold the next item. Returns its id, and that of the one likely to follow it."""
+    project: Project,
+    user: User,
+    selection: Selection,
+    turn: int = 0,
+    skipped: Sequence[int] = (),
+    keep: int | None = None,
+) -> int | None:
+    """Hold the next item, and let go of this person's others.
+
+    `keep` is an item that they still have open. They get a second only if there are some to spare.
+    """
     if turn % OLDEST_EVERY == OLDEST_EVERY - 1:
         selection = replace(selection, order=Order.OLDEST)
-    for run in _runs(project, user, selection, skipped):
-        while ids := list(run.values_list("pk", flat=True)[:2]):
+    taken = _take_first(_runs(project, user, selection, skipped), user, keep)
+    holds.keep_only(user, project, [each for each in (keep, taken) if each])
+    return taken
+
+
+def _take_first(runs: Iterator[QuerySet[Item]], user: User, keep: int | None) -> int | None:
+    for run in runs:
+        while ids := [
+            each for each in run.values_list("pk", flat=True)[: SPARE + 2] if each != keep
+        ]:
+            if keep and len(ids) <= SPARE:
+                return None
             if holds.take(user, ids[:1]):
-                holds.keep_only(user, project, ids[:1])
-                return ids[0], (ids[1] if ids[1:] else None)
-    holds.keep_only(user, project, [])
-    return None, None
+                return ids[0]
+    return None
 
 
 def _runs(

@@ -4,10 +4,12 @@ import itertools
 from html.parser import HTMLParser
 
 from django.test import Client
+from playwright.sync_api import expect
 
 from reviewapp.models import Item
 from tests.factories import make_document
 
+REVIEW = "/projects/receipts/review"
 serial = itertools.count(1)
 
 
@@ -77,3 +79,16 @@ class Screen(ScreenParser):
 
     def then(self, action="answer", values=None, **more):
         return Screen(self.client, self.post(action, values, **more))
+
+
+def shows(page, item):
+    expect(page.locator(".desk")).to_have_attribute("data-item", str(item.pk))
+
+
+def is_finished(page):
+    expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)

@@ -56,10 +56,8 @@ def test_an_item_rerouted_behind_the_screen_is_shown_again_and_not_as_blind(rout
     screen = Screen.open(client, routed)
     Item.objects.update(is_audit=True, is_blind=True, held_until=None)
     Entry.objects.update(route="audit", waiting=True)
-    reply = screen.post()
-    again = Screen(client, reply)
-    assert again.item == item.pk and reply["Keep-Draft"] and not item.reviews.exists()
-    again.then()
+    assert screen.post().json()["again"] and not item.reviews.exists()
+    Screen.open(client, routed, f"?item={item.pk}").then()
     assert item.reviews.get().kind == Review.Kind.AUDIT
 
 

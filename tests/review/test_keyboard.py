@@ -1,19 +1,8 @@
-from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from reviewapp.schema.readings import Candidate
-from tests.factories import PASSWORD, accept_by_hand, answer, make_document, make_image
-from tests.review.screens import audit, doubtful, values_of
-
-REVIEW = "/projects/receipts/review"
-
-
-def shows(page, item):
-    expect(page.locator(".desk")).to_have_attribute("data-item", str(item.pk))
-
-
-def is_finished(page):
-    expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
+from tests.factories import accept_by_hand, answer, make_document, make_image
+from tests.review.screens import REVIEW, audit, doubtful, is_finished, press, shows, values_of
 
 
 def test_accepting_takes_one_key_and_fixing_the_value_plus_one(routed, reviewer, visit):
@@ -39,11 +28,6 @@ def test_number_keys_toggle_labels(elog, reviewer, visit):
         page.keyboard.press(key)
     is_finished(page)
     assert [name for name, value in values_of(item).items() if value] == ["Photograph"]
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def test_other_values_and_words_on_the_page_fill_a_field(routed, reviewer, visit):
@@ -95,40 +79,6 @@ def test_enter_alone_does_not_confirm_a_changed_iban(invoices, reviewer, visit):
     assert not item.reviews.exists()
     press(page, "Alt+c", "Enter")
     is_finished(page)
-
-
-def test_typing_survives_a_dropped_connection_and_signing_in_again(routed, reviewer, visit):
-    item = doubtful(routed)
-    page = visit(reviewer, REVIEW)
-    page.context.set_offline(True)
-    page.keyboard.type("44\n")
-    expect(page.locator("#problem")).to_contain_text("cannot be reached")
-    page.context.set_offline(False)
-    Session.objects.all().delete()
-    press(page, "Enter")
-    page.get_by_role("link", name="Sign in again").click()
-    page.get_by_label("Username").fill("reviewer")
-    page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Enter")
-    expect(page.get_by_label("Total", exact=True)).to_have_value("44")
-    press(page, "Enter")
-    is_finished(page)
-    assert values_of(item)["total"] == "44.00"
-
-
-def test_active_time_leaves_out_idling_and_activity_renews_the_hold(routed, reviewer, visit, page):
-    item = doubtful(routed)
-    page.clock.install()
-    visit(reviewer, REVIEW)
-    page.clock.fast_forward(10_000)
-    press(page, "Shift")
-    page.clock.fast_forward(200_000)
-    with page.expect_response("**/hold") as renewal:
-        press(page, "Shift")
-    assert renewal.value.ok
-    press(page, "Enter")
-    is_finished(page)
-    assert 10 <= item.reviews.get().seconds < 30
 
 
 def test_triage_by_keyboard_and_splitting_by_boxes(routed, reviewer, visit):

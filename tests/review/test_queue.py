@@ -76,6 +76,15 @@ def test_a_reload_keeps_its_item_and_an_abandoned_one_returns(routed, client):
     assert Screen.open(other, routed).then().item == first.pk
 
 
+def test_an_item_is_held_ahead_only_when_there_are_some_to_spare(routed, client):
+    ids = [doubtful(routed).pk for _ in range(6)]
+    screen = Screen.open(client, routed)
+    ahead = Screen(client, client.post("/projects/receipts/review/ahead", {"keep": screen.item}))
+    assert [screen.item, ahead.item] == ids[:2]
+    assert screen.post(keep=ahead.item).status_code == 204
+    assert list(Item.objects.exclude(holder=None).values_list("pk", flat=True)) == [ahead.item]
+
+
 def test_query_counts_do_not_grow_with_the_queue(routed, client):
     def count_queries():
         with CaptureQueriesContext(connection) as queries:

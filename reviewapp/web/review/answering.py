@@ -1,7 +1,6 @@
 """The review screen: the next item, its answers, and what the page asks while it is open."""
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -36,10 +35,7 @@ def answer(request: Request, item: Item) -> HttpResponse:
         **forms.cleaned(forms.AnswerForm(request.POST)),
     )
     try:
-        with transaction.atomic():  # one commit, and so one wait for the disk
-            desk.save(item.pk, request.user, sent)
-            if "correcting" not in request.POST:
-                return screen.show_next(request, item.project, notice=f"Saved {item.name}.")
+        desk.save(item.pk, request.user, sent)
     except desk.NeedsALook as doubt:
         twin = rows.twin_context(doubt.twin, request.user)
         return screen.refuse(
@@ -51,21 +47,20 @@ def answer(request: Request, item: Item) -> HttpResponse:
             },
         )
     except desk.Rerouted as change:
-        return _look_again(request, item, sent, change)
+        if item.state != State.REVIEW:
+            raise Conflict("This item was accepted by itself while you were away.") from change
+        desk.hold_again(item, request.user, sent)
+        return screen.refuse(change, again=True)
+    if "correcting" not in request.POST:
+        return screen.show_next(request, item.project, notice=f"Saved {item.name}.")
     messages.success(request, "The correction is saved.")
     return HttpResponseClientRefresh()
 
 
-def _look_again(
-    request: Request, item: Item, sent: desk.Submission, change: desk.Rerouted
-) -> HttpResponse:
-    if item.state != State.REVIEW:
-        raise Conflict("This item was accepted by itself while you were away.")
-    if not holds.take(request.user, [item.pk]):
-        raise Conflict("Someone else has this item open.")
-    if not sent.stamp.startswith(desk.BLIND_STAMP):  # its predictions have been seen
-        Item.objects.filter(pk=item.pk).update(is_blind=False)
-    return screen.keeping_draft(screen.show(request, item.project, item.pk, warning=str(change)))
+@allow(REVIEWERS)
+@require_POST
+def ahead(request: Request, project: Project) -> HttpResponse:
+    return screen.show_next(request, project)
 
 
 @allow(REVIEWERS)

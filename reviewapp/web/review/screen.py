@@ -35,12 +35,6 @@ def refuse(refusal: Refused, **more: Any) -> HttpResponse:
     return JsonResponse({"detail": str(refusal), **more}, status=refusal.status)
 
 
-def keeping_draft(response: HttpResponse) -> HttpResponse:
-    """Tell the page that what was typed has not been saved."""
-    response["Keep-Draft"] = "true"
-    return response
-
-
 def skipped(request: Request) -> dict[str, float]:
     """When this person skipped each item that has not yet come back."""
     times = request.session.get("skipped", {})
@@ -48,12 +42,15 @@ def skipped(request: Request) -> dict[str, float]:
 
 
 def show_next(request: Request, project: Project, **context: Any) -> HttpResponse:
+    """The next item. With `keep`, it is to follow that one, and is not shown yet."""
     selection, turn = forms.selection_in(request.GET), forms.number_in(request.POST, "turn")
     times = skipped(request)
     passed = [int(item_id) for item_id in sorted(times, key=times.__getitem__)]
-    item_id, upcoming = queue.take_next(project, request.user, selection, turn, passed)
-    if item_id:
-        return show(request, project, item_id, upcoming=upcoming, turn=turn + 1, **context)
+    keep = forms.number_in(request.POST, "keep") or None
+    if item_id := queue.take_next(project, request.user, selection, turn, passed, keep):
+        return show(request, project, item_id, turn=turn + 1, **{} if keep else context)
+    if keep:
+        return HttpResponse(status=204)
     context |= {
         "counts": status.count_states(project),
         "escalated": queue.escalated(project).filter(escalated_by=request.user).count(),

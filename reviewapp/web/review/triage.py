@@ -22,7 +22,7 @@ from reviewapp.web.review import forms, screen
 def skip(request: Request, item: Item) -> HttpResponse:
     request.session["skipped"] = screen.skipped(request) | {str(item.pk): time.time()}
     notice = f"Skipped {item.name}. It will come back."
-    return screen.keeping_draft(screen.show_next(request, item.project, notice=notice))
+    return screen.show_next(request, item.project, notice=notice)
 
 
 @allow(REVIEWERS)

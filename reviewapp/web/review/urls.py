@@ -6,6 +6,7 @@ urlpatterns = [
     path("projects/<slug:slug>/queue", queue.queue_page, name="queue"),
     path("projects/<slug:slug>/review", answering.review, name="review"),
     path("projects/<slug:slug>/review/grid", grid.grid_page, name="grid"),
+    path("projects/<slug:slug>/review/ahead", answering.ahead),
     path("projects/<slug:slug>/review/hold", answering.renew),
     path("projects/<slug:slug>/review/undo", triage.undo_last),
     path("items/<int:item_id>", item.item_page, name="item"),

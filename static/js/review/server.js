@@ -1,46 +1,50 @@
 // Talking to the server. A request that fails changes nothing on the screen but the message.
 
 const TIMEOUT_MS = 30_000;
-let busy = false;
+let waits = 0;
 
 // Read at each request, because signing in again, in any tab, replaces the token.
 const token = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
-export const isBusy = () => busy;
+export const isBusy = () => waits > 0;
+
+/** Commands are ignored until this promise settles. */
+export async function whileBusy(promise) {
+  const screen = document.getElementById("screen");
+  screen.ariaBusy = ++waits > 0;
+  await promise;
+  screen.ariaBusy = --waits > 0 || null;
+}
 
 /** Post, and swap the reply into #screen. Resolves to null, or to the failure. */
 export async function act(url, values, verb = "POST") {
   const screen = document.getElementById("screen");
   let failure = { status: 0 };
   const settle = ({ detail: { xhr } }) => {
-    failure = xhr.status >= 200 && xhr.status < 400 ? null : failureOf(xhr.status, xhr.responseText);
+    failure = xhr.status >= 200 && xhr.status < 400 ? null : replyOf(xhr.status, xhr.responseText);
   };
-  busy = true;
   htmx.config.timeout = TIMEOUT_MS;
-  screen.setAttribute("aria-busy", "true");
   screen.addEventListener("htmx:afterRequest", settle, { once: true });
   const options = { source: screen, target: screen, swap: "innerHTML settle:0ms", values };
-  // htmx rejects when the connection drops, which `failure` already says.
-  await htmx.ajax(verb, url, { ...options, headers: { "X-CSRFToken": token() } }).catch(() => {});
-  screen.removeAttribute("aria-busy");
-  busy = false;
+  const request = htmx.ajax(verb, url, { ...options, headers: { "X-CSRFToken": token() } });
+  await whileBusy(request.catch(() => {})); // it rejects when the connection drops
   return failure;
 }
 
-/** Post in the background. Resolves to the reply's JSON with its `status`. */
+/** Post in the background. Resolves to the reply's `status`, with its JSON or its `html`. */
 export async function ask(url, values) {
   const headers = { "X-CSRFToken": token(), "HX-Request": "true" };
-  const body = new URLSearchParams(values);
+  const [body, signal] = [new URLSearchParams(values), AbortSignal.timeout(TIMEOUT_MS)];
   try {
-    const reply = await fetch(url, { method: "POST", headers, body, keepalive: true });
-    return failureOf(reply.status, await reply.text());
+    const reply = await fetch(url, { method: "POST", headers, body, signal, keepalive: true });
+    return replyOf(reply.status, await reply.text());
   } catch {
     return { status: 0 };
   }
 }
 
-function failureOf(status, text) {
-  return { status, ...(text.startsWith("{") ? JSON.parse(text) : {}) };
+function replyOf(status, text) {
+  return { status, ...(text.startsWith("{") ? JSON.parse(text) : { html: text }) };
 }
 
 /** Say what went wrong, with links to what can be done about it. */

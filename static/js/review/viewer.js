@@ -31,8 +31,7 @@ export class Viewer {
     const parts = [".scroller", ".sheet", ".turned", "img", "svg"].map((s) => root.querySelector(s));
     [this.scroller, this.sheet, this.turned, this.image, this.overlay] = parts;
     this.layOut();
-    this.observer = new ResizeObserver(() => root.isConnected && this.layOut());
-    this.observer.observe(root);
+    new ResizeObserver(() => root.isConnected && this.layOut()).observe(root);
   }
 
   layOut() {
@@ -170,9 +169,16 @@ export class Viewer {
 
   wordsOnPage() {
     const { page, words } = this;
-    const load = async () => (await (await fetch(`${this.root.dataset.pages}${page}/words`)).json()).words;
-    const forget = () => (words.delete(page), []);
-    if (!words.has(page)) words.set(page, load().catch(forget));
+    const load = async () => {
+      try {
+        const reply = await fetch(`${this.root.dataset.pages}${page}/words`);
+        return (await reply.json()).words;
+      } catch {
+        words.delete(page); // so that the next click tries again
+        return [];
+      }
+    };
+    if (!words.has(page)) words.set(page, load());
     return words.get(page);
   }
 }
