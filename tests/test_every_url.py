@@ -32,7 +32,8 @@ PROJECT, ITEM = "/projects/{slug}/", "/items/{item_id}"
 PAGES = {
     **rows(ANYONE, "/", "healthz sign-in sign-out api/docs api/openapi.json api/"),
     **rows(EVERYONE, "/", ". account projects/{slug}/"),
-    **rows(REVIEWERS, PROJECT, "upload samples queue review review/grid review/hold review/undo"),
+    **rows(REVIEWERS, PROJECT, "upload samples queue review"),
+    **rows(REVIEWERS, PROJECT, "review/grid review/hold review/undo review/ahead"),
     **rows(REVIEWERS, ITEM, ". /file /pages/{number} /pages/{number}/words /retry /answer /check"),
     **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
     **rows(ANALYSTS, PROJECT, "report export export/batches/{number}"),

@@ -31,6 +31,7 @@ class Change(Schema):
     cursor: int
     kind: Event.Kind
     at: datetime
+    history: bool = Field(description="Whether the item was imported with its answers.")
     item: ItemResult = Field(description="As it stands now.")
 
 
@@ -60,6 +61,7 @@ def list_changes(request: HttpRequest, slug: str, query: Query[ChangeQuery]) -> 
             "cursor": event.position,
             "kind": event.kind,
             "at": event.created_at,
+            "history": event.item.is_history,
             "item": result_of(event.item, event.item.entries.all()),
         }
         for event in found[: query.limit]

@@ -11,6 +11,7 @@ from reviewapp.services.reporting import report
 
 # It reads every total as 1.00, and is unsure. The true total is the seed.
 engine = SimpleNamespace(
+    batch_size=lambda kind: 1,
     sample=lambda slug, seed: (f"{seed}.pdf", b"%d" % seed, {"total": f"{seed}.00"}),
     read=lambda kind, files, *options: [Content(DocumentText([], [(1, 1)])) for _ in files],
     predict=lambda content, fields, weights: {

@@ -10,7 +10,7 @@ from reviewapp.schema.labels import read_labelled_folder
 from reviewapp.services import projects, reviews
 from reviewapp.services.exporting import records
 from tests.factories import answer, make_document, make_image
-from tests.reports.steps import bill, body_of, csv_rows, failed_file, sheet_cells
+from tests.reports.steps import bill, body_of, csv_rows, failed_file, set_costs, sheet_cells
 
 EXPORT = "/api/projects/bills/export"
 
@@ -107,3 +107,16 @@ def test_image_labels_read_back_whole_partial_or_none(elog, admin, api, tmp_path
     make_image(elog, intake_options={"known_answers": {"Drawing": True}})
     answers = [row.answers for row in read_back(api, elog, tmp_path)]
     assert answers == [none | {"Plot": True}, none, {"Drawing": True}]
+
+
+def test_every_table_of_the_report_can_be_taken_away(bills, admin, api, site):
+    set_costs(bills, admin)
+    answer(bill(bills, unsure=True), admin)
+    figures = api.get("/api/projects/bills/report").json()
+    assert (figures["items_received"], figures["items_done"]) == (1, 1)
+    page = site.get("/projects/bills/report").text
+    for number, name in enumerate(figures["tables"], 2):
+        assert f"table={name}&amp;format=csv" in page or not figures["tables"][name]
+        assert csv_rows(site.get(f"/projects/bills/report?format=csv&table={name}"))
+        alone = sheet_cells(site.get(f"/projects/bills/report?format=xlsx&table={name}"))
+        assert alone == sheet_cells(site.get("/projects/bills/report?format=xlsx"), number)

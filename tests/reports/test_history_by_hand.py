@@ -128,7 +128,7 @@ def test_where_the_work_went(history):
         ["Tax", 0, 0, "", 4, 1, 0],
     ]
     assert tables["reasons"] == [["The model is unsure of this.", 2, 0.5]]
-    assert tables["vendors"] == [["Undone", 1, 25], ["Late", 1, 20]]
+    assert tables["vendors"] == [["Undone", 1, 25 / 60], ["Late", 1, 20 / 60]]
     assert tables["reviewers"] == [
         ["ann", 2, 1, approx(35 / 3600), approx(35 / 3), 0, 0, ""],
         ["bob", 2, 2, approx(27 / 3600), 13.5, 1, 0, ""],
@@ -166,6 +166,6 @@ def test_deleting_everything_leaves_every_figure(history):
     for item in history.items.all():
         deletion.delete(item.pk)
     after = report.build(history, FIRST, SECOND).as_json()
-    before["tables"]["vendors"] = [{"vendor": "(none, or deleted)", "items": 2, "seconds": 45}]
+    before["tables"]["vendors"] = [{"vendor": "(none, or deleted)", "items": 2, "minutes": 0.75}]
     assert after == before
     assert report.build(history).totals["backlog"] == 0

@@ -1,11 +1,14 @@
 """What the export page and the API both offer."""
 
+from django.conf import settings
+
 from reviewapp.services import tables
 from reviewapp.services.errors import Refused
 from reviewapp.services.exporting import formats, records
 from reviewapp.services.exporting.formats import Download, Format
 from reviewapp.services.exporting.records import Selection
 from reviewapp.services.reporting.report import Report
+from reviewapp.services.tables import Column, Table
 
 
 def of_values(selection: Selection, form: Format) -> Download:
@@ -24,8 +27,29 @@ def of_report(report: Report, form: str, table_name: str | None) -> Download:
     span = report.span
     name = f"{span.project.slug}-{table_name or 'report'}-{span.first}-to-{span.last}"
     if form == Format.XLSX and not table_name:
-        return Download(name, form, tables.as_xlsx(report.tables.values()))
+        return Download(name, form, tables.as_xlsx([_about(report), *report.tables.values()]))
     if not (table := report.tables.get(table_name or "")):
         raise Refused(f"Name one of the report's tables: {', '.join(report.tables)}.")
     chunks = tables.as_xlsx([table]) if form == Format.XLSX else tables.as_csv(table)
     return Download(name, form, chunks)
+
+
+def _about(report: Report) -> Table:
+    """A workbook travels without the page, so its first sheet says what it rests on."""
+    totals = report.totals
+    facts = {
+        "Project": report.span.project.name,
+        "Days": f"{report.span.first} to {report.span.last}, {settings.TIME_ZONE}",
+        "Reviewing": "simulated" if settings.IS_DEMO else "by people",
+        "Every item counted": "yes" if report.is_complete else "not yet",
+        "Source of the keying time": report.keying_source,
+        "Blind audits timed": report.basis.keying.audits,
+        "Audits behind the error": report.errors.audits,
+        "Hours saved, at least": round(totals["hours_saved_low"], 2),
+        "Hours saved, at most": round(totals["hours_saved_high"], 2),
+        "Money saved, at least": totals["money_saved_low"],
+        "Money saved, at most": totals["money_saved_high"],
+    }
+    columns = (Column("name", "About"), Column("fact", "This report", missing="unknown"))
+    rows = [{"name": name, "fact": fact} for name, fact in facts.items()]
+    return Table("about", "About", columns, rows)

@@ -68,7 +68,7 @@ def _confusion(reads: Sequence[Read], fields: Sequence[Field], score: str) -> Ta
     cells: Counter[tuple[int, int]] = Counter()
     for read in _accepted(reads, score, 1):
         cells[read.field, read.truth] += read.weight
-    truths = {field.pk: field.title for field in fields} | {NO_FIELD: "Nothing"}
+    truths = {field.pk: field.title for field in fields} | {NO_FIELD: "No field"}
     rows = [
         {"predicted": field.title}
         | {f"was {title}": round(cells[field.pk, pk] / SCALE) for pk, title in truths.items()}

@@ -90,14 +90,6 @@ def _saved(periods: ByPeriod, basis: Basis, unseen: int) -> Figures:
     # An unknown error leaves the money unknown too, unless errors cost nothing.
     errors = rate.times(cost_if_all_wrong) if rate else None
     errors = errors if cost_if_all_wrong else Estimate(0, 0, 0)
-    priced: Figures = {name: money[name] for name in ("by_hand", *SPENT, "prefilling")}
-    priced |= {"saved_before_errors": money["saved"], "errors": errors and errors.value}
-    priced |= {
-        "skipping": errors and money["skipping"] - errors.value,
-        "saved": errors and money["saved"] - errors.value,
-        "saved_low": errors and money["saved_low"] - errors.high,
-        "saved_high": errors and money["saved_high"] - errors.low,
-    }
     timed = ("by_hand", *SPENT, "prefilling", "skipping", "saved", "saved_low", "saved_high")
     return {
         "values_keyed": keyed_values,
@@ -107,10 +99,27 @@ def _saved(periods: ByPeriod, basis: Basis, unseen: int) -> Figures:
         "hours_spent": sum(hours[name] for name in SPENT),
         **{f"hours_{name}": hours[name] for name in timed},
         **{
-            f"money_{name}": round(amount, 2) if basis.has_rate and amount is not None else None
-            for name, amount in priced.items()
+            f"money_{name}": amount if basis.has_rate else None
+            for name, amount in _in_cents(money, errors).items()
         },
     }
+
+
+def _in_cents(money: Mapping[str, float], errors: Estimate | None) -> Figures:
+    """Totals are made from rounded lines, so that the printed sum adds up to the cent."""
+    lines = {name: round(money[name], 2) for name in ("by_hand", *SPENT, "prefilling")}
+    before = lines["by_hand"] - sum(lines[name] for name in SPENT)
+    charged = errors and round(errors.value, 2)
+    saved = None if charged is None else before - charged
+    totals = {
+        "saved_before_errors": before,
+        "errors": charged,
+        "saved": saved,
+        "skipping": None if saved is None else saved - lines["prefilling"],
+        "saved_low": errors and money["saved_low"] - errors.high,
+        "saved_high": errors and money["saved_high"] - errors.low,
+    }
+    return lines | {name: total and round(total, 2) for name, total in totals.items()}
 
 
 def _seconds(sums: Sums, costs: Costs, per_value: Estimate) -> dict[str, float]:

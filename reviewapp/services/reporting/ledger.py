@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from reviewapp.models import Decision, Entry, Field, Item, Ledger, Outcome, Review, State, Tally
@@ -63,9 +63,11 @@ def _changed() -> list[Item]:
 
 
 def _in_another_zone() -> list[Item]:
-    zone = settings.TIME_ZONE
-    others = Ledger.objects.filter(Q(zone__lt=zone) | Q(zone__gt=zone))  # != would use no index
-    return list(Item.objects.filter(pk__in=list(others.values_list("pk", flat=True)[:CHUNK])))
+    ids: list[int] = []
+    for side in ("zone__lt", "zone__gt"):  # one query for "not equal" would use no index
+        others = Ledger.objects.filter(**{side: settings.TIME_ZONE})
+        ids += others.values_list("pk", flat=True)[:CHUNK]
+    return list(Item.objects.filter(pk__in=ids))
 
 
 def current_lines(items: Sequence[Item]) -> dict[int, list[Line]]:

@@ -57,12 +57,12 @@ def assumptions(span: Span, basis: Basis, whole: ByPeriod) -> Table:
         keyed = [title for pk, title in titles.items() if pk in held.keyed]
         rows.append(
             {
-                "from": f"{timezone.localtime(began):%F %H:%M}" if began else "The start",
+                "from": f"{timezone.localtime(began):%-d %b %Y, %H:%M}" if began else "The start",
                 "hourly_rate": float(held.hourly_rate) if held.pk else None,
                 "error_cost": float(held.error_cost) if held.pk else None,
                 "seconds_per_value": basis.keying.seconds_per_value(held).value,
                 "keyed": "All" if len(keyed) == len(titles) else ", ".join(keyed),
-                "set_by": f"{held.user}, {timezone.localdate(held.created_at)}"
+                "set_by": f"{held.user}, {timezone.localdate(held.created_at):%-d %b %Y}"
                 if held.pk
                 else None,
             }

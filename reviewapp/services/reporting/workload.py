@@ -13,6 +13,7 @@ from reviewapp.services.reporting.sums import Span
 from reviewapp.services.tables import Column, Row, Style, Table
 
 MOST_VENDORS = 15
+NO_VENDOR = "(none, or deleted)"
 NOTHING = (0, 0)
 
 
@@ -62,13 +63,13 @@ def by_vendor(span: Span) -> Table:
     sums = span.tallies(Topic.VENDOR).values_list("key")
     ranked = sums.annotate(items=Sum("count"), time=Sum("total")).order_by("-time", "-items", "key")
     rows = [
-        {"vendor": vendor or "(none, or deleted)", "items": items, "seconds": int(time) / SCALE}
+        {"vendor": vendor or NO_VENDOR, "items": items, "minutes": int(time) / SCALE / 60}
         for vendor, items, time in ranked[:MOST_VENDORS]
     ]
     columns = (
         Column("vendor", "Vendor"),
         Column("items", "Items reviewed", Style.COUNT),
-        Column("seconds", "Time", Style.SECONDS),
+        Column("minutes", "Minutes", Style.NUMBER),
     )
     return Table("vendors", "Vendors that take the most time", columns, rows)
 
@@ -114,7 +115,7 @@ def by_wait(span: Span) -> Table:
     rows = []
     for name in (*WAITS, LONGER) if finished else ():
         so_far += sums.get(name, NOTHING)[0]
-        title = "At any time" if name == LONGER else f"Within {name}"
+        title = "In all" if name == LONGER else f"Within {name}"
         rows.append({"done": title, "items": so_far, "share": so_far / finished})
     columns = (
         Column("done", "Done"),

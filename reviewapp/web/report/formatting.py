@@ -1,5 +1,6 @@
 """Numbers as the report prints them."""
 
+import math
 from datetime import date
 from html import escape
 from typing import Any
@@ -30,6 +31,18 @@ def shown(value: Any, style: str, missing: str = "") -> str:
         size, unit = next(((size, unit) for least, size, unit in UNITS if value >= least), (1, "s"))
         return f"{value / size:,.1f} {unit}"
     return format(value, f"z{NUMERIC[Style(style)]}").replace("-", "−")
+
+
+def roughly(value: float) -> str:
+    """An estimate, with no more decimals than it can bear."""
+    decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def small_share(share: float) -> str:
+    """Two figures, however small: an upper bound must not be printed as zero."""
+    decimals = max(1, -1 - math.floor(math.log10(share))) if share else 0
+    return f"{share:.{decimals}%}"
 
 
 def is_numeric(column: Column) -> bool:

@@ -99,7 +99,7 @@ class MembersCard(Card):
 
 class WebhookCard(Card):
     url = forms.CharField(
-        label="Address",
+        label="New address",
         max_length=2000,
         widget=forms.URLInput({"placeholder": "https://"}),
     )
