@@ -117,6 +117,7 @@ def test_every_table_of_the_report_can_be_taken_away(bills, admin, api, site):
     page = site.get("/projects/bills/report").text
     for number, name in enumerate(figures["tables"], 2):
         assert f"table={name}&amp;format=csv" in page or not figures["tables"][name]
-        assert csv_rows(site.get(f"/projects/bills/report?format=csv&table={name}"))
+        rows = csv_rows(site.get(f"/projects/bills/report?format=csv&table={name}"))
+        assert len(rows) - len(figures["tables"][name]) in (0, 1)  # some end in a total
         alone = sheet_cells(site.get(f"/projects/bills/report?format=xlsx&table={name}"))
         assert alone == sheet_cells(site.get("/projects/bills/report?format=xlsx"), number)
