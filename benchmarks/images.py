@@ -4,7 +4,6 @@ python -m benchmarks.images DATA/elog [--rebuild] [--plain] [--scores FILE.npz]
 """
 
 import argparse
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +14,13 @@ from huggingface_hub import hf_hub_download
 from PIL import Image
 from platformdirs import user_cache_path
 from tokenizers import Tokenizer
-from tqdm import tqdm
 from transformers import SiglipTextModel
 
 from benchmarks.splits import elog_split, rows
 from reviewapp.schema.builtin import ELOG_LABELS
 from worker.images import backbone, heads
 from worker.images.prompts import PROMPTS
-from worker.pages import open_image
+from worker.reproduction.embeddings import embeddings_of
 
 LABELS = [label.name for label in ELOG_LABELS]
 FOLDS = 10
@@ -50,20 +48,12 @@ def load_images(folder: Path, cache: Path, plain: bool) -> Images:
         model = backbone.plain_model()
         embed = lambda images: backbone.describe(model, images, 224).numpy()  # noqa: E731
     cache = cache / ("plain" if plain else f"side-{backbone.SIDE}")
-    cache.mkdir(parents=True, exist_ok=True)
-    vectors = []
-    for file in tqdm(files, desc="Embedding", disable=None):
-        data = (folder / file).read_bytes()
-        entry = cache / f"{hashlib.sha256(data).hexdigest()}.npy"
-        if not entry.exists():
-            np.save(entry, embed([open_image(data)[0]])[0])
-        vectors.append(np.load(entry))
     return Images(
         np.array(files),
         np.array([sources[file] for file in files]),
         np.array([elog_split(sources[file]) for file in files]),
         np.array([[label in row["labels"].split("|") for label in LABELS] for row in table]),
-        np.stack(vectors),
+        embeddings_of([folder / file for file in files], embed, cache),
     )
 
 
@@ -114,6 +104,39 @@ def report(name: str, truth: np.ndarray, scores: np.ndarray) -> None:
         print(f"  {label:15} F1 {score:.2f} of {count}")
 
 
+def report_learning(images: Images) -> None:
+    """Answer some test images and score the others, also under names that the heads do not know."""
+    renamed = [f"New {label}" for label in LABELS]
+    for count in (5, 25, 100):
+        right = []
+        for seed in range(3):
+            order = np.random.default_rng(seed).permutation(np.flatnonzero(images.split == "test"))
+            seen, rest = order[:count], order[count:]
+            answers = [
+                dict(zip(LABELS + renamed, 2 * row, strict=True))
+                for row in images.truth[seen].tolist()
+            ]
+            model = heads.train_heads(images.embeddings[seen], answers, LABELS + renamed, seed)
+            right.append(
+                [
+                    _share_right(images, rest, names, weights)
+                    for names, weights in ((LABELS, None), (LABELS, model), (renamed, model))
+                ]
+            )
+        before, after, fresh = np.mean(right, axis=0)
+        print(f"{count} answers: labels right {before:.3f} to {after:.3f}; as new ones {fresh:.3f}")
+
+
+def _share_right(
+    images: Images, chosen: np.ndarray, labels: list[str], model: bytes | None
+) -> float:
+    """A label that is not learned yet counts as a no."""
+    scores = heads.score_labels(images.embeddings[chosen], labels, model)
+    no = np.zeros((len(chosen), 1))
+    said = np.stack([scores.get(label, no).mean(axis=1) > 0.5 for label in labels], axis=1)
+    return float((said == images.truth[chosen]).mean())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -139,6 +162,8 @@ def main() -> None:
     report("Cross-validation in train (tuned on)", images.truth[training], scores[training])
     everything = cross_validate(images, np.ones_like(training), texts)
     report("Cross-validation over all", images.truth, everything)
+    if not arguments.plain:
+        report_learning(images)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ REVISIONS = {BERT_BASE: "cd5ef92a9fb2f889e972770a36d4ed042daf221e"}
 MOST_PIECES = 4  # of a word; a link would otherwise cost as much as a sentence
 MOST_WORDS = 510 // MOST_PIECES
 BATCH_PIECES = 600
+GLOVE_SPREAD = 0.4  # about the size of each number in the usual word vectors
 
 
 class Bert(nn.Module):
@@ -54,6 +55,15 @@ class Bert(nn.Module):
             vectors.update(zip(batch, self._encode([runs[n] for n in batch]), strict=True))
         words = torch.cat([vectors[number] for number in range(len(runs))])
         return list(words.split([len(sentence) for sentence in sentences]))
+
+    @torch.no_grad()
+    def word_vectors(self, words: Sequence[str], width: int) -> Tensor:
+        """Without context: the main directions of the input embeddings, averaged over pieces."""
+        table = self.model.get_input_embeddings().weight
+        table = table - table.mean(dim=0)
+        table = table @ torch.linalg.eigh(table.T @ table).eigenvectors[:, -width:]
+        table = table * GLOVE_SPREAD / table.std()
+        return torch.stack([table[self._pieces(word)].mean(dim=0) for word in words])
 
     def _cut(self, word: str) -> list[int]:
         pieces = self.tokenizer.encode(

@@ -6,8 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d, max_pool2d
 
+from worker.papers.dropout import Dropout
+
 FILTERS = (16, 32)
 DROPOUT = 0.1
+SMALLEST_SIDE = 17  # which the convolutions and poolings bring down to one pixel
 TEMPERATURE = 0.1  # of the Concrete distribution, as in Gal, Hron and Kendall (2017)
 LENGTH_SCALE = 1e-2
 
@@ -19,7 +22,7 @@ class Members(nn.Module):
         super().__init__()
         first, second = FILTERS
         inputs = second * (((side - 2) // 3 - 2) // 3) ** 2
-        self.count = count
+        self.count, self.dropout = count, Dropout(DROPOUT)
         self.first = _glorot((count * first, 3, 3, 3), 9 * (3 + first))
         self.second = _glorot((count * second, first, 3, 3), 9 * (first + second))
         self.dense = _glorot((count, inputs, labels), inputs + labels)
@@ -42,9 +45,7 @@ class Members(nn.Module):
         return torch.baddbmm(self.dense_bias, flat, self.dense)
 
     def drop(self, maps: Tensor, layer: int) -> Tensor:
-        if not self.training:
-            return maps
-        return maps * ((torch.rand_like(maps) >= DROPOUT) / (1 - DROPOUT))
+        return self.dropout(maps)
 
     def penalty(self) -> Tensor | float:
         """What the loss over the whole training set gains besides its cross-entropy."""

@@ -13,7 +13,6 @@ from worker.papers.noice import ConcreteDropout, Members
 
 BATCH = 16
 RATE = 4e-3
-CPU_GROUP = 4  # more members than this overflow the cache, and train slower than one by one
 # One network costs a hundredth of the ensemble, and its rates are slow to settle.
 EPOCHS = {"noice": 10, "concrete-dropout": 60}
 
@@ -22,8 +21,8 @@ def groups(architecture: str, members: int) -> list[int]:
     """How many networks train together in each turn."""
     if architecture == "concrete-dropout":
         return [1]
-    size = CPU_GROUP if device() == "cpu" else members
-    return [min(size, members - start) for start in range(0, members, size)]
+    # On a CPU, several members' maps overflow the cache, and one by one is quicker.
+    return [1] * members if device() == "cpu" else [members]
 
 
 def build(architecture: str, count: int, labels: int, side: int) -> Members:

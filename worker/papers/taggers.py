@@ -4,14 +4,34 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import layer_norm, one_hot
+from torch.nn.functional import layer_norm
 
+from worker.papers.dropout import Dropout
 from worker.papers.recipes import Recipe
 from worker.papers.sentences import ALPHABET, LETTERS, Sentence, Vocabulary, spell
 
 WORD_WIDTH, FEATURES, CHARACTER_WIDTH, CONTEXT_WIDTH = 300, 100, 50, 200
 CONVOLUTIONS = 4  # with the two fully connected layers, the thesis's six
 DROPOUT = 0.3
+
+
+class Spelling(nn.Module):
+    """The character CNN. Over one-hot letters, a kernel of 3 is a sum of three table rows."""
+
+    def __init__(self, letters_only: bool) -> None:
+        super().__init__()
+        self.letters_only, self.alphabet = letters_only, LETTERS if letters_only else ALPHABET
+        self.kernel = nn.EmbeddingBag(3 * self.alphabet, CHARACTER_WIDTH, mode="sum")
+        nn.init.normal_(self.kernel.weight, std=0.1)
+
+    def forward(self, words: list[str]) -> Tensor:
+        device = self.kernel.weight.device
+        rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        codes = spell(list(rows), self.letters_only)
+        triples = codes.unfold(1, 3, 1) + self.alphabet * torch.arange(3)
+        maps = self.kernel(triples.flatten(0, 1).to(device)).unflatten(0, (len(rows), -1))
+        places = torch.tensor([rows[word] for word in words], device=device)
+        return maps.max(dim=1).values.index_select(0, places)
 
 
 class Convolutions(nn.Module):
@@ -22,7 +42,7 @@ class Convolutions(nn.Module):
         for _ in range(CONVOLUTIONS):
             convolution = nn.Conv1d(CONTEXT_WIDTH, CONTEXT_WIDTH, 3, padding=1)
             normalise = nn.BatchNorm1d(CONTEXT_WIDTH)
-            self.blocks.extend([convolution, nn.ReLU(), nn.Dropout(DROPOUT / 2), normalise])
+            self.blocks.extend([convolution, nn.ReLU(), Dropout(DROPOUT / 2), normalise])
 
     def forward(self, features: Tensor) -> Tensor:
         return self.blocks(self.widen(features).mT).mT
@@ -51,8 +71,7 @@ class Tagger(nn.Module):
             self.narrow = nn.Linear(WORD_WIDTH, FEATURES)
             nn.init.normal_(self.words.weight, std=0.03)
         if recipe.characters:
-            alphabet = LETTERS if recipe.letters_only else ALPHABET
-            self.characters = nn.Conv1d(alphabet, CHARACTER_WIDTH, 3, padding=1)
+            self.characters = Spelling(recipe.letters_only)
         if recipe.fine_tune:
             from worker.papers.bert import Bert  # transformers is slow to import
 
@@ -64,7 +83,7 @@ class Tagger(nn.Module):
         if recipe.context:
             self.context = {"cnn": Convolutions, "lstm": Recurrence}[recipe.context](width)
             width += CONTEXT_WIDTH
-        self.dropout = nn.Dropout(DROPOUT)
+        self.dropout = Dropout(DROPOUT)
         self.hidden = nn.Linear(width, FEATURES)
         self.output = nn.Linear(FEATURES, softmaxes * tags)
 
@@ -87,15 +106,7 @@ class Tagger(nn.Module):
             embedded = self.words(self.vocabulary.rows(words, self.training).to(device))
             parts.append(self.narrow(embedded if self.recipe.bert else embedded + vectors))
         if self.recipe.characters:
-            parts.append(self._spelling(words))
+            parts.append(self.characters(words))
         if self.recipe.bert:
             parts.append(self.project(layer_norm(vectors, vectors.shape[1:])).relu())
         return torch.cat(parts, dim=1).unflatten(0, (len(batch), -1))
-
-    def _spelling(self, words: list[str]) -> Tensor:
-        device = self.output.weight.device
-        rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
-        codes = spell(list(rows), self.recipe.letters_only).to(device)
-        letters = one_hot(codes, self.characters.in_channels).float()
-        spelled = self.characters(letters.mT).max(dim=2).values
-        return spelled.index_select(0, torch.tensor([rows[word] for word in words], device=device))
