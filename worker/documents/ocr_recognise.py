@@ -46,7 +46,7 @@ def recognise(pixels: np.ndarray, quads: np.ndarray) -> list[Run]:
     stretches, pitches = np.ones(len(quads)), np.full(len(quads), np.nan)
 
     def read(chosen: np.ndarray) -> None:
-        lines = [cut(pixels, quads[index], stretches[index]) for index in chosen]
+        lines = [cut(pixels, quads[index], float(stretches[index])) for index in chosen]
         for index, frames in _frames(lines):
             runs[chosen[index]], pitches[chosen[index]] = _decode(frames, quads[chosen[index]])
 
