@@ -51,7 +51,7 @@ def fault_of(stored: Stored) -> str | None:
 
 
 def lessons() -> Iterator[tuple[Item, counts.Lesson]]:
-    """What each item teaches, worked out from its decisions and not from what was derived before."""
+    """What each item teaches, worked out afresh from its decisions."""
     entries = Prefetch("entries", Entry.objects.select_related("field", "prediction"))
     for ids in ids_in(Item.objects.filter(revision__gt=0, reading__isnull=False)):
         standing = Review.objects.filter(item__in=ids, undone_by=None)

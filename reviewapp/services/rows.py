@@ -45,7 +45,7 @@ def read(table: Table) -> Iterator[tuple[Any, ...]]:
 
 
 def insert(table: Table, rows: Iterable[list[Any]]) -> int:
-    """Past the models, which would set their own times. Takes text for times, decimals and bytes."""
+    """Past the models, which would set their own times. Times, decimals and bytes are text."""
     fields, quote = columns(table), connection.ops.quote_name
     names = ", ".join(quote(column.column) for column in fields)
     places = ", ".join(["%s"] * len(fields))

@@ -10,6 +10,7 @@ import urllib.request
 from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 
 import psycopg
 import urllib3
@@ -34,6 +35,14 @@ class Installation:
             "REVIEWAPP_ADMIN_PASSWORD": PASSWORD,
             "REVIEWAPP_SCORING_LEASE_SECONDS": "8",
         }
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
+
+    def examine(self):
+        """The checks that `doctor --all` passes, with the models left out."""
+        with patch.dict(self.environment, REVIEWAPP_ENGINE="tests.ops.accidents"):
+            findings = self.run("doctor", "--all", status=1).stdout
+        print(findings)
+        return {line.split()[1] for line in findings.splitlines() if line.startswith("ok")}
 
     def command(self, *arguments):
         return [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
@@ -41,7 +50,7 @@ class Installation:
     def run(self, *arguments, status=0):
         command = self.command(*arguments)
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     def start(self):

@@ -16,7 +16,7 @@ class Command(AppCommand):
         parser.add_argument(
             "--rebuild-counts",
             action="store_true",
-            help="first make the counts anew from decisions",
+            help="count again from decisions, and save",
         )
 
     def prepare(self) -> None:

@@ -1,0 +1,22 @@
+FROM python:3.11-slim-bookworm
+
+# 1 runs OCR on the GPU too.
+ARG GPU=0
+
+WORKDIR /src
+COPY requirements*.txt ./
+RUN pip install --no-cache-dir -r requirements.txt -r requirements-postgresql.txt -r requirements-s3.txt
+COPY . .
+RUN pip install --no-cache-dir --no-deps . \
+    && if [ "$GPU" = 1 ]; then \
+        pip uninstall -y onnxruntime && pip install --no-cache-dir onnxruntime-gpu; \
+    fi
+
+RUN useradd --create-home reviewapp && install -d -o reviewapp -m 700 /data /models
+USER reviewapp
+WORKDIR /data
+ENV REVIEWAPP_DATA_DIR=/data REVIEWAPP_MODEL_DIR=/models
+VOLUME ["/data", "/models"]
+EXPOSE 8000
+ENTRYPOINT ["reviewapp"]
+CMD ["up", "--host", "0.0.0.0"]

@@ -1,0 +1,183 @@
+"""Time every page, API route, chore and quick command on a project of a given size.
+
+    REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.scale --items 1000000 --waiting 0.3
+
+Requests pass through all of Django, in this process, and what they write is rolled back. Times are
+CPU milliseconds. A folder that is already filled is used as it is.
+"""
+
+import argparse
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from benchmarks import synthetic_items
+
+CALLS = 3
+TALLIED_ITEMS = 20_000  # spread evenly, which gives the tallies all of their days and subjects
+PROJECT = "/projects/receipts"
+FURTHER_ADDRESSES = [
+    f"{PROJECT}/queue?order=doubtful",
+    f"{PROJECT}/queue?view=done",
+    f"{PROJECT}/queue?view=failed",
+    f"{PROJECT}/queue?view=all&search=Shop+7",
+    f"{PROJECT}/queue?view=all&search=nowhere",
+    f"{PROJECT}/queue?reason=duplicate",
+    f"/api{PROJECT}/items?state=review",
+    f"/api{PROJECT}/items?state=failed",
+    f"/api{PROJECT}/items?source=nowhere",
+]
+WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # benchmarks.report_speed times this one
+SAMPLE = "fixtures/samples/invoices"
+COMMANDS = [
+    "token create admin",
+    "reset_password reviewer1",
+    f"import --project invoices --ignore-labels {SAMPLE}",
+    f"score --project invoices {SAMPLE}",
+    "doctor",
+]
+
+Timed = Iterator[tuple[str, Callable[[], object]]]
+
+
+def prepare(items: int, waiting: float) -> None:
+    from django.db.models import F
+
+    from reviewapp.models import Item, Project, User
+    from reviewapp.services import learning, policy
+    from reviewapp.services.exporting import batches
+    from reviewapp.services.reporting import ledger
+
+    synthetic_items.fill(items, waiting)
+    every = items // TALLIED_ITEMS | 1
+    others = Item.objects.alias(place=F("pk") % every).exclude(place=0)
+    others.update(tallied_state=F("state"), tallied_revision=F("revision"))
+    ledger.catch_up(seconds=3600)
+    project, admin = Project.objects.get(slug="receipts"), User.objects.get(username="admin")
+    batches.close(project, admin)
+    policy.change(project, admin, {"target_error": 0.03})
+    learning.refit(project.pk)
+
+
+def requests() -> Timed:
+    from django.core.files.uploadedfile import SimpleUploadedFile
+    from django.test import Client
+
+    from reviewapp.models import Project, User
+    from reviewapp.services import changes, desk, settling, tokens
+    from tests.test_every_url import API, PAGES
+
+    admin, project = User.objects.get(username="admin"), Project.objects.get(slug="receipts")
+    client: Any = Client(
+        headers={"Host": "localhost", "Authorization": f"Bearer {tokens.create(admin)}"}
+    )
+    client.force_login(admin)
+    hook = {"url": "http://127.0.0.1/", "defaults": {"position": changes.place_new(project)}}
+    item = project.items.filter(state="review").earliest("pk")
+    names = {
+        "slug": project.slug,
+        "item_id": item.pk,
+        "field_id": project.fields.get(name="total").pk,
+        "change_id": project.policy_changes.earliest("pk").pk,
+        "webhook_id": project.webhooks.get_or_create(**hook)[0].pk,  # type: ignore[arg-type]
+        "user_id": admin.pk,
+    }
+    form = {"revision": 0, "value.total": "1.00", "closure": "unreadable", "note": "Unclear"}
+    stamp = desk.stamp_of(item, settling.entries_of(item))
+    form |= {"key": "once", "stamp": stamp, "to": "invoices"}
+
+    def send(method: str, route: str) -> object:
+        address = route.format(**names, number=0 if "/pages/" in route else 1)
+        if route.endswith("/decisions"):
+            response = client.post(address, {"fields": {"total": "1.00"}}, "application/json")
+        elif method == "POST":
+            response = client.post(address, form | {"file": SimpleUploadedFile("a.png", b"a")})
+        else:
+            response = client.generic(method, address)
+        response.getvalue()
+        return response.status_code
+
+    for route in [*PAGES, *FURTHER_ADDRESSES]:
+        if route != "/sign-out" and "{item_id}/delete" not in route:
+            method = "POST" if rolled_back(partial(send, "GET", route)) == 405 else "GET"
+            yield f"{method} {route}", partial(send, method, route)
+    # A deletion removes files, which no rollback brings back.
+    for row in sorted(set(API) - {WHOLE_PROJECT}, key=lambda row: (row[0] == "D", row)):
+        if row.startswith("DELETE"):
+            names["item_id"] = project.items.filter(state="done").latest("pk").pk
+        yield row, partial(send, *row.split())
+
+
+def chores() -> Timed:
+    from reviewapp.models import Project
+    from reviewapp.services import learning, retraining, routing, sweeping
+    from tests import factories
+
+    project = Project.objects.get(slug="receipts")
+    for chore in sweeping.CHORES:
+        if chore is not sweeping.reroute:
+            yield f"chore: {chore.__name__}", chore
+    yield "chore: is training due?", partial(retraining.has_work, project)
+    yield "chore: a refit after answers", partial(learning.refit, project.pk)
+    yield "chore: route 20 waiting items again", partial(routing.reroute, project, 1e-4)
+    yield "worker: take in and store one result", partial(factories.make_document, project)
+
+
+def rolled_back(action: Callable[[], object]) -> object:
+    from django.db import transaction
+
+    with transaction.atomic():
+        result = action()
+        transaction.set_rollback(True)
+    return result
+
+
+def milliseconds(action: Callable[[], object]) -> tuple[float, object]:
+    times: list[float] = []
+    while len(times) < CALLS and sum(times) < 5:
+        began = time.process_time()
+        result = rolled_back(action)
+        times.append(time.process_time() - began)
+    return 1000 * statistics.median(times), result
+
+
+def command_milliseconds(command: str) -> float:
+    def used() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    began = used()
+    subprocess.run([sys.executable, "-m", "reviewapp", *command.split()], capture_output=True)
+    return 1000 * (used() - began)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=1_000)
+    parser.add_argument("--waiting", type=float, default=0.3, help="the share left to review")
+    parser.add_argument("--only", default="", help="time only what has this in its name")
+    options = parser.parse_args()
+    os.environ["REVIEWAPP_LOG_LEVEL"] = "CRITICAL"
+    synthetic_items.open_scratch_folder()
+    from reviewapp.models import Item
+
+    if not Item.objects.exists():
+        prepare(options.items, options.waiting)
+    for timed in (chores, requests):
+        for name, action in timed():
+            if options.only in name:
+                took, result = milliseconds(action)
+                status = result if timed is requests else ""
+                print(f"{took:>9.0f} ms  {name}  {status}", flush=True)
+    for command in COMMANDS:
+        if options.only in f"command: {command}":
+            print(f"{command_milliseconds(command):>9.0f} ms  command: {command}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""An engine with no models, on which a file's bytes say what goes wrong."""
+
+import os
+import signal
+import time
+
+from reviewapp.schema.engine import Content
+from reviewapp.schema.readings import DocumentText, Preview
+
+
+def batch_size(kind):
+    return 8
+
+
+def read(kind, files, previews, embed=True):
+    if b"crash" in files:
+        os.kill(os.getpid(), signal.SIGKILL)
+    if b"hang" in files:
+        time.sleep(300)
+    page = Preview(b"page", "image/png", 1, 1)
+    return [Content(DocumentText([], [(1, 1)]), previews=[page]) for _ in files]
+
+
+def predict(content, fields, weights):
+    return {}
