@@ -9,7 +9,17 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from reviewapp.models import Decision, Delivery, Event, Item, Project, Reading, Review, State
+from reviewapp.models import (
+    Closure,
+    Decision,
+    Delivery,
+    Event,
+    Item,
+    Project,
+    Reading,
+    Review,
+    State,
+)
 from reviewapp.services import counts, files
 from reviewapp.services.errors import Conflict
 from reviewapp.services.reporting import ledger
@@ -28,10 +38,10 @@ def delete(item_id: int) -> None:
 
 def copies_of(item: Item) -> list[Item]:
     """The closed items that this one was split or moved from. Their files show it too."""
-    parent = item.parent
-    return (
-        [parent, *copies_of(parent)] if parent and parent.closure and not parent.deleted_at else []
-    )
+    copies = list(item.parts.filter(closure=Closure.MOVED, sha256=item.sha256))  # it came back
+    while item.parent and item.parent.closure and not item.parent.deleted_at:
+        copies.append(item := item.parent)
+    return copies
 
 
 @transaction.atomic

@@ -42,7 +42,7 @@ def watch(project: Project, path: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Refused(f"This folder cannot be made: {error.strerror}.") from error
-    fresh = {"path": str(folder), "looked_at": None, "problems": []}
+    fresh: dict[str, object] = {"path": str(folder), "looked_at": None, "problems": []}
     WatchedFolder.objects.update_or_create(project=project, defaults=fresh)
 
 

@@ -1,6 +1,7 @@
 """Numbered batches. Each finished item is in exactly one; what changes later is listed apart."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -31,7 +32,7 @@ def corrections(project: Project) -> Iterator[Record]:
     changed = Item.objects.filter(IN_A_BATCH, pk__in=project.events.filter(since).values("item"))
     for ids in records.ids_in(changed):
         rows = BatchRow.objects.filter(item__in=ids).order_by("pk")
-        listed = dict(rows.values_list("item_id", "record"))
+        listed: dict[int, Any] = dict(rows.values_list("item_id", "record"))
         closed = set(
             Item.objects.filter(pk__in=ids).exclude(closure="").values_list("pk", flat=True)
         )

@@ -109,7 +109,7 @@ def _in_cents(money: Mapping[str, float], errors: Estimate | None) -> Figures:
     """Totals are made from rounded lines, so that the printed sum adds up to the cent."""
     lines = {name: round(money[name], 2) for name in ("by_hand", *SPENT, "prefilling")}
     before = lines["by_hand"] - sum(lines[name] for name in SPENT)
-    charged = errors and round(errors.value, 2)
+    charged = round(errors.value, 2) if errors else None
     saved = None if charged is None else before - charged
     totals = {
         "saved_before_errors": before,

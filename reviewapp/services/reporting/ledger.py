@@ -78,9 +78,8 @@ def current_lines(items: Sequence[Item]) -> dict[int, list[Line]]:
         for row in rows.values_list(to_item, *columns.split(), named=True):
             getattr(stories[row[0]], chapter).append(row)
     types = {pk: FieldType(name) for pk, name in Field.objects.values_list("pk", "type")}
-    lines = {item.pk: [] for item in items} | {
-        item_id: lines_of(story, types) for item_id, story in stories.items()
-    }
+    lines: dict[int, list[Line]] = {item.pk: [] for item in items}
+    lines |= {item_id: lines_of(story, types) for item_id, story in stories.items()}
     for kept in Ledger.objects.filter(pk__in=lines.keys() - stories.keys()):
         lines[kept.pk] = [Line(*line[2:]) for line in kept.lines]
     return lines
