@@ -71,7 +71,7 @@ def describe(model: SiglipVisionModel, images: list[Image.Image], side: int) -> 
         image.convert("RGB").resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3)
         for image in images
     ]
-    pixels = torch.from_numpy(np.stack(squares)).to(model.device).permute(0, 3, 1, 2) / 127.5 - 1
+    pixels = torch.from_numpy(np.array(squares)).to(model.device).permute(0, 3, 1, 2) / 127.5 - 1
     output = model(pixels.to(model.dtype), interpolate_pos_encoding=True, output_hidden_states=True)
     middle = layer_norm(torch.stack(output.hidden_states[MIDDLE_LAYERS]).float(), (WIDTH,))
     parts = output.pooler_output.float(), middle.mean(dim=(0, 2))
@@ -90,7 +90,8 @@ def plain_model() -> SiglipVisionModel:
 def _model() -> SiglipVisionModel:
     model = plain_model()
     for layer in model.encoder.layers:
-        layer.mlp.activation_fn = torch.nn.GELU()  # quicker than its tanh approximation
+        # The exact GELU is quicker than the tanh approximation that SigLIP names.
+        layer.set_submodule("mlp.activation_fn", torch.nn.GELU(), strict=True)
     if device() != "cpu":
         return model.to(device(), torch.float16)
     quantise(model.encoder)
