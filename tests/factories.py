@@ -40,7 +40,9 @@ def make_document(project, *, sure=0.99, ocr=1.0, readings=None, intake_options=
             )
         positions = list(range(start, len(words)))
         extra = (readings or {}).get(field.name, {})
-        reading = {"words": positions, "word_confidences": [confidence] * len(positions)} | extra
+        signals = dict.fromkeys(("value_probability", "margin"), confidence)
+        reading = {"words": positions, "word_confidences": [confidence] * len(positions)}
+        reading |= {"signals": signals} | extra
         raw[field.name] = FieldReading(**{"value": value, "model_confidence": confidence} | reading)
     content = Content(DocumentText(words, [(400, 500)]), previews=[_preview(words)])
     return _store(project, content, raw, intake_options)

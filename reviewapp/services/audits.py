@@ -1,8 +1,9 @@
 """The random audit. Nothing here looks at an item's scores."""
 
+import math
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from reviewapp.confidence import audit
@@ -12,6 +13,8 @@ from reviewapp.services.assessing import Assessor
 
 # A shadow extractor needs audits to earn its place, but must not take automation away.
 MOST_FOR_A_SHADOW = 0.2
+LARGE_BACKLOG = 2_000
+ERRORS_AT_TARGET = 5  # a backlog's own sample would hold so many: enough to show a clear excess
 
 
 def waiting(project: Project, *, is_audit: bool) -> QuerySet[Item]:
@@ -28,11 +31,6 @@ def undrawn(project: Project) -> QuerySet[Item]:
     return waiting(project, is_audit=False).filter(drawn_at=None)
 
 
-def room(project: Project) -> int:
-    """How many more audits may be open before new items have to wait undrawn."""
-    return audit.backlog_sample(10**9, project.target_error) - open_audits(project).count()
-
-
 class Lottery:
     """Draws a batch of one project's items."""
 
@@ -47,8 +45,14 @@ class Lottery:
         ]
         self.any_by_hand = any(field.manual_threshold is not None for field in live.fields.values())
         self.calibration = live.calibration
-        self.room = room(self.project)
+        self.queued = self.project.items.filter(state=State.QUEUED)
+        self.backlog = self.queued.count() + undrawn(self.project).count()
         self.chance = self._chance()
+        most_open = audit.backlog_sample(10**9, self.project.target_error)
+        if self.chance < 1 and (owed := self._owed_by_backlog()) > 0:
+            self.chance, most_open = 1.0, owed
+        # Once there is no room for another audit, new items wait undrawn.
+        self.room = most_open - open_audits(self.project).count()
 
     def _chance(self) -> float:
         project = self.project
@@ -60,16 +64,33 @@ class Lottery:
         return chance if chance > project.audit_floor else self._floor()
 
     def _wanted(self, calibration: versions.Calibration) -> float:
+        if not self.gated:
+            return 0
         certificates = [versions.certificate(calibration, field) for field in self.gated]
-        return audit.audit_chance(certificates, self.project.audit_floor) if certificates else 0
+        return audit.audit_chance(certificates, self.project.audit_floor, self.backlog)
 
     def _floor(self) -> float:
         """The floor, lowered so that a day's items yield about the most audits allowed a day."""
         project = self.project
         recent = project.items.filter(received_at__gt=timezone.now() - timedelta(days=1))
-        backlog = project.items.filter(state__in=[State.QUEUED, State.REVIEW])
-        volume = max(recent.count(), backlog.count(), 1)
+        volume = max(recent.count(), self.backlog, 1)
         return min(project.audit_floor, project.audits_per_day / volume)
+
+    def _owed_by_backlog(self) -> int:
+        """A large backlog may be unlike all that came before, so it needs audits of its own."""
+        if self.backlog < LARGE_BACKLOG or not self.gated:
+            return 0
+        parts = (self.queued, undrawn(self.project))
+        firsts = [part.aggregate(at=Min("received_at"))["at"] for part in parts]
+        began = min(filter(None, firsts), default=timezone.now())
+        judged = self.project.items.filter(
+            state=State.DONE,
+            is_audit__in=[True],
+            drawn_at__gte=began,
+            finished_at__lt=self.calibration.created_at or began,
+        )
+        target = min(field.target for field in self.gated)
+        return min(math.ceil(ERRORS_AT_TARGET / target), LARGE_BACKLOG) - judged.count()
 
     def draw(self, item: Item) -> None:
         """Draw a new item. A waiting audit is let go when the chance has fallen below its lot.

@@ -50,12 +50,13 @@ def _reroute_chunk(project_id: int) -> int:
     stale = project.items.filter(untouched, is_read, drawn_at__isnull=False)
     stale = stale.filter(calibration_number__lt=assessor.calibration.number)
     chosen = list(stale.order_by("calibration_number", "turn").values_list("pk", flat=True)[:CHUNK])
-    if (room := min(audits.room(project), CHUNK)) > 0:
-        undrawn = audits.undrawn(project).filter(untouched, is_read)
-        chosen += undrawn.order_by("turn", "id").values_list("pk", flat=True)[:room]
-    if not chosen:
+    undrawn = audits.undrawn(project).filter(untouched, is_read).order_by("turn", "id")
+    if not chosen and not undrawn.exists():
         return 0
     lottery = audits.Lottery(assessor)
+    chosen += undrawn.values_list("pk", flat=True)[: max(0, min(lottery.room, CHUNK))]
+    if not chosen:
+        return 0
     live = Prefetch("predictions", Prediction.objects.filter(extractor=assessor.extractor))
     items = list(project.items.filter(pk__in=chosen).prefetch_related("reading", live))
     assessed = [

@@ -1,5 +1,6 @@
 """The gate, through the real services."""
 
+import io
 import random
 
 import numpy as np
@@ -8,7 +9,16 @@ import pytest
 from reviewapp.models import Closure, Entry, Item, Project
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
 from reviewapp.schema.reasons import Reason
-from reviewapp.services import audits, learning, policy, projects, reviews, routing, versions
+from reviewapp.services import (
+    audits,
+    intake,
+    learning,
+    policy,
+    projects,
+    reviews,
+    routing,
+    versions,
+)
 from tests.factories import accept_by_hand, answer, make_document, make_image
 
 
@@ -111,6 +121,21 @@ def test_a_backlog_waits_for_one_bounded_sample(totals, reviewer, monkeypatch):
     assert Entry.objects.filter(route="auto").count() > 12
 
 
+def test_a_certified_project_still_samples_a_large_backlog_first(totals, reviewer, monkeypatch):
+    certify(totals, reviewer)
+    monkeypatch.setattr(audits, "LARGE_BACKLOG", 10)
+    for number in range(30):
+        intake.add_file(totals, "later.png", io.BytesIO(b"later %d" % number), bulk=True)
+    items = arrive(totals, 25)
+    assert [item.is_audit for item in items] == [True] * 10 + [False] * 15
+    assert {item.state for item in items} == {"review"}
+    for item in items[:10]:
+        answer(item, reviewer, blind=True)
+    learning.refit(totals.pk)
+    routing.reroute(totals, seconds=60)
+    assert Entry.objects.filter(route="auto").count() > 8
+
+
 def test_overrides_beat_any_score(receipts):
     accept_by_hand(receipts)
     receipts.fields.filter(name="vendor").update(always_review=True)
@@ -170,7 +195,9 @@ def test_date_order_comes_from_the_vendor_then_the_project_then_a_person(receipt
 
 def test_a_misread_name_snaps_to_the_confirmed_one(receipts, reviewer):
     answer(make_document(receipts, vendor="Blue Harbour Cafe"), reviewer)
-    entry = make_document(receipts, vendor="Blue Harbovr Cafe").entries.get(field__name="vendor")
+    entry = make_document(receipts, vendor="Blue Harbovr Cafe", ocr=0.9).entries.get(
+        field__name="vendor"
+    )
     assert (entry.value, entry.prediction.reading["value"]) == (
         "Blue Harbour Cafe",
         "Blue Harbovr Cafe",

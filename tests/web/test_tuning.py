@@ -3,7 +3,7 @@ import re
 import pytest
 
 from reviewapp.models import Field, Project
-from reviewapp.services import learning, routing, versions
+from reviewapp.services import learning, policy, routing
 from tests.factories import answer, make_document, make_image
 
 HTMX = {"HX-Request": "true"}
@@ -19,21 +19,19 @@ def client(client, admin):
 def total(receipts, admin):
     """A field with 20 sure and right answers, and 10 unsure and wrong ones."""
     for number in range(30):
-        item = make_document(receipts, total="9.00", sure=0.999 if number < 20 else 0.6)
+        item = make_document(receipts, total="9.00", sure=0.9999 if number < 20 else 0.6)
         answer(item, admin, total="9.00" if number < 20 else "1.00", seconds=14)
     learning.refit(receipts.pk)
     return receipts.fields.get(name="total")
 
 
 def test_the_page_says_where_a_field_stands(client, total):
+    policy.change(total, None, {"target_error": 0.1})
     page = client.get("/projects/receipts/tuning").text
-    assert "Still checking every total: " in page
-    side = versions.certificate(
-        versions.calibration_of(versions.live(total.project)), total
-    ).present
-    right = side.would_accept - side.would_be_wrong
     assert re.search(
-        f"would have accepted {side.would_accept}, and (all )?{right} were right", page
+        r"Still checking every total: about \d+ more needed. "
+        r"So far we would have accepted 20, and all 20 were right.",
+        page,
     )
     assert "Word confidence (WC)" in page
 
