@@ -64,7 +64,7 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
 def reasons_shown(entry: Entry, item: Item) -> list[Reason]:
     if desk.is_blind(item):
         return []
-    hidden = GATE_REASONS if desk.is_open_audit(item) else ()
+    hidden = GATE_REASONS if item.is_audit else ()
     return [Reason(reason) for reason in entry.reasons if reason not in hidden]
 
 
@@ -116,7 +116,7 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
 
 
 def _add_confidence(row: Row, entry: Entry) -> None:
-    if entry.value == entry.predicted:
+    if not entry.answered:
         row.confidence = percent(entry.confidence)
     row.scores = scores_of(entry)
     if (members := entry.prediction.member_scores) is not None:

@@ -20,8 +20,8 @@ export class Viewer {
     rotate: () => this.change({ turns: (this.turns + 1) % 4 }),
     scrollDown: () => this.scroller.scrollBy(0, 0.4 * this.scroller.clientHeight),
     scrollUp: () => this.scroller.scrollBy(0, -0.4 * this.scroller.clientHeight),
-    nextPage: () => this.turnTo(this.page + 1),
-    previousPage: () => this.turnTo(this.page - 1),
+    nextPage: () => this.turnOrScroll(1),
+    previousPage: () => this.turnOrScroll(-1),
   };
 
   constructor(root, wholePage) {
@@ -65,6 +65,11 @@ export class Viewer {
     this.layOut();
     scroller.scrollTo(left, top);
     this.reveal();
+  }
+
+  turnOrScroll(step) {
+    if (this.sizes[this.page + step]) this.turnTo(this.page + step);
+    else this.scroller.scrollBy(0, step * 0.85 * this.scroller.clientHeight);
   }
 
   turnTo(page) {
