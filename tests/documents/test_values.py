@@ -79,6 +79,8 @@ def test_some_dates_read_the_same_in_any_country(printed):
         ({"town": "Austin, TX 78701"}, "USD"),
         ({"town": "Toronto ON M5V 2T6"}, "CAD"),
         ({"more": "All amounts in AUD"}, "AUD"),
+        ({"more": "Prices are in US dollars"}, "USD"),
+        ({"more": "Returns from Europe cost €5.00"}, None),
     ],
 )
 def test_a_dollar_sign_needs_other_evidence(details, currency):

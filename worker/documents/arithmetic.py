@@ -26,6 +26,7 @@ def amount_traits(tokens: list[Token]) -> np.ndarray:
     ranks = {value: rank for rank, value in enumerate(sorted(counts, reverse=True))}
     parts = _parts_of_sums([value for value in values if value])
     column_sums = _column_sums([tokens[i] for i in places], values)
+    summed = {values[order] for order in column_sums}
     taxes, bases = _taxed(set(counts) - {0}, tokens)
     seen: Counter[int] = Counter()
     for order, (place, value) in enumerate(zip(places, values, strict=True)):
@@ -38,7 +39,7 @@ def amount_traits(tokens: list[Token]) -> np.ndarray:
             1 + ((tokens[place].amount or 0) < 0),
             1 + parts[value] % 8,
             1 + parts[value] // 8,
-            1 + (order in column_sums) + 2 * any(values[i] == value for i in column_sums),
+            1 + (order in column_sums) + 2 * (value in summed),
             1 + (value in taxes) + 2 * (value in bases),
             1 + min(len(places) - 1 - order, 9),
             1 + int(8 * (value / max(next(iter(ranks)), 1)) ** 0.5),

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from reviewapp.schema.currencies import SHARED_SIGNS, SIGNS
-from worker.documents.options import Option
+from worker.documents.options import Option, ranked
 from worker.documents.origin import home_currencies, whole_text
 from worker.documents.patterns import Shape
 from worker.documents.tokens import Token, currency_marks
@@ -16,6 +16,7 @@ _USERS_OF_SIGN = {
     "RS": ("INR",),
     "FR": ("CHF",),
 }
+_DOLLARS = {"USD": r"\bU\.?S\.?[- ]Dollar", "CAD": "Canadian Dollar", "AUD": "Australian Dollar"}
 _CAPTION = re.compile(r"currency|währung|devise|monnaie|moneda|divisa|valuta", re.IGNORECASE)
 _OTHER_CAPTION = re.compile(r"steuer|tax|vat|exchange|kurs|change|cambio", re.IGNORECASE)
 DOUBT = 0.15  # the votes that "no currency" always holds
@@ -32,27 +33,33 @@ def currency_options(tokens: list[Token], total: Option | None) -> list[Option]:
             is_named = _CAPTION.search(caption) and not _OTHER_CAPTION.search(caption)
             weight = 8 if is_named or token.segment.row == total_row else 1
             places[SIGNS.get(mark, mark)].append((weight, index))
-    homes = home_currencies(whole_text(tokens))
-    guesses = []
+    text = whole_text(tokens)
+    homes = home_currencies(text)
+    named = [code for code, name in _DOLLARS.items() if re.search(name, text, re.IGNORECASE)]
+    guesses, doubt = [], DOUBT
     for sign in sorted(SHARED_SIGNS.intersection(places)):
         users, found = _USERS_OF_SIGN[sign], places.pop(sign)
-        meant = [code for code in places if code in users] or [c for c in homes if c in users]
+        stated = [code for code in users if code in places or code in named]
+        meant = stated or [code for code in homes if code in users]
         if len(meant) == 1 or (len(users) == 1 and sign != "FR"):
             places[(meant or users)[0]] += found
         else:
-            start = max(found)[1]
+            start, doubt = max(found)[1], doubt + _votes(found)
             guesses += [(code, (start, start + 1)) for code in meant or users[:1]]
     if not places:
         guesses = guesses or [(code, (0, 0)) for code in homes[:1]]
         share = 0.45 / max(1, len(guesses))
         return [Option(None, 0.55 if guesses else 0.9), *(Option(c, share, s) for c, s in guesses)]
-    votes = {code: max(found)[0] + len(found) ** 0.5 for code, found in places.items()}
-    whole = sum(votes.values()) + DOUBT
+    whole = sum(map(_votes, places.values())) + doubt
     options = [
-        Option(code, votes[code] / whole, (max(found)[1], max(found)[1] + 1))
+        Option(code, _votes(found) / whole, (max(found)[1], max(found)[1] + 1))
         for code, found in places.items()
     ]
-    return sorted(options, key=lambda option: -option.probability)
+    return ranked([*options, Option(None, doubt / whole)])
+
+
+def _votes(found: list[tuple[float, int]]) -> float:
+    return max(found)[0] + len(found) ** 0.5
 
 
 def _marks(token: Token) -> list[str]:

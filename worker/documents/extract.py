@@ -11,6 +11,7 @@ from worker.documents import checks, origin, sums
 from worker.documents.bundles import holds_several
 from worker.documents.currency import currency_options
 from worker.documents.options import Option, Tagging, tag
+from worker.documents.priors import with_priors
 from worker.documents.reading import field_reading
 from worker.documents.tagger import loaded
 from worker.documents.tokens import Token, tokenize
@@ -75,6 +76,7 @@ def extract(
 def _tag(tokens: list[Token], fields: list[FieldSpec], model: bytes | None) -> Tagging:
     windows = windows_of(tokens)
     shipped = tag(loaded(None), tokens, windows, list(filter(loaded(None).knows, fields)))
+    shipped = with_priors(shipped, tokens)
     if model is None:
         return shipped
     own = tag(loaded(model), tokens, windows, list(filter(loaded(model).knows, fields)))

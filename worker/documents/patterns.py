@@ -79,7 +79,7 @@ _IBAN = re.compile(r"(?:(?<![A-Z0-9])|(?<=IBAN))([A-Z]{2}) ?\d\d(?: {0,2}[A-Z0-9
 # A word ends after a colon or the like, and between "No." and its number.
 _WORD = re.compile(r"\(?(?:[^\W\d]{2,}\.(?=\d)|[^\s\0:#°º,(]+[:°º,]*)|[:#°º,(]+")
 _NUMBER = re.compile(rf"[-−]?{_ANY_NUMBER}")
-_MISREAD_CENTS = re.compile(r"(?:(?<![^\W\d])|(?<=RM))[\dOo][\dOolI]*[.,][\dOo]{2}(?!\w)")
+_MISREAD_CENTS = re.compile(r"(?:(?<!\w)|(?<=RM))[\dOo][\dOolI]*[.,][\dOo]{2}(?!\w)")
 
 
 def mend_digits(text: str) -> str:

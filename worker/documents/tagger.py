@@ -11,6 +11,7 @@ from transformers import CLIPTextConfig
 from transformers.models.clip.modeling_clip import CLIPEncoderLayer
 
 from reviewapp.schema.fields import FieldSpec
+from worker.device import device
 from worker.documents.spelling import BUCKETS
 from worker.documents.traits import LEVELS, TRAITS
 from worker.documents.windows import NEIGHBOURS, RELATIONS, Window
@@ -67,32 +68,32 @@ class Tagger(nn.Module):
 
     def forward(self, windows: list[Window], length: int) -> Tensor:
         """A vector for each token of the document; zeros for those in none of the windows."""
-        device = self.relations.device
-        positions = torch.cat([window.positions for window in windows]).to(device)
-        vectors = torch.cat([self._encode(window, device) for window in windows])
+        place = self.relations.device
+        positions = torch.cat([window.positions for window in windows]).to(place)
+        vectors = torch.cat([self._encode(window, place) for window in windows])
         return vectors.new_zeros(length, WIDTH).index_copy(0, positions, vectors)
 
-    def _encode(self, window: Window, device: torch.device) -> Tensor:
+    def _encode(self, window: Window, place: torch.device) -> Tensor:
         count = len(window)
-        hidden = self._embed(window, device)[None]
+        hidden = self._embed(window, place)[None]
         # The factor lets the bias move as fast as the other weights under one learning rate.
-        biases = (8 * self.relations).index_select(1, window.relations().flatten().to(device))
+        biases = (8 * self.relations).index_select(1, window.relations().flatten().to(place))
         for layer, bias in zip(
             self.layers, biases.view(LAYERS, 1, HEADS, count, count), strict=True
         ):
             hidden = layer(hidden, bias)
         return self.norm(hidden[0])
 
-    def _embed(self, window: Window, device: torch.device) -> Tensor:
-        counts, segments = window.hash_counts.to(device), window.segments.to(device)
+    def _embed(self, window: Window, place: torch.device) -> Tensor:
+        counts, segments = window.hash_counts.to(place), window.segments.to(place)
         word_weights = counts.rsqrt()
-        trait_weights = torch.ones(window.traits.shape, device=device)
+        trait_weights = torch.ones(window.traits.shape, device=place)
         if self.training:
             # Hiding words, or kinds of evidence, keeps the tagger from leaning on any one.
             word_weights = word_weights * (torch.rand_like(word_weights) > 0.16 * torch.rand(()))
-            trait_weights *= torch.rand(TRAITS, device=device) > 0.5 * torch.rand(()) ** 2
+            trait_weights *= torch.rand(TRAITS, device=place) > 0.5 * torch.rand(()) ** 2
         words = self.spelling(
-            window.hashes.to(device),
+            window.hashes.to(place),
             counts.cumsum(0) - counts,
             word_weights.repeat_interleave(counts),
         )
@@ -100,8 +101,8 @@ class Tagger(nn.Module):
         phrases = words.new_zeros(len(sizes) + 1, SPELLING_WIDTH).index_add(
             0, segments, words * sizes.rsqrt()[segments, None]
         )
-        around = torch.cat([words, phrases]).index_select(0, window.neighbours.flatten().to(device))
-        traits = window.traits.to(device) + LEVELS * torch.arange(TRAITS, device=device)
+        around = torch.cat([words, phrases]).index_select(0, window.neighbours.flatten().to(place))
+        traits = window.traits.to(place) + LEVELS * torch.arange(TRAITS, device=place)
         context = self.context(torch.cat([words, around.view(len(window), -1)], dim=1))
         return context + self.traits(traits, per_sample_weights=trait_weights)
 
@@ -120,4 +121,4 @@ def from_bytes(data: bytes) -> Tagger:
 @lru_cache(maxsize=8)
 def loaded(data: bytes | None) -> Tagger:
     """A shared tagger, not to be trained. None is the shipped one."""
-    return from_bytes(WEIGHTS.read_bytes() if data is None else data)
+    return from_bytes(WEIGHTS.read_bytes() if data is None else data).to(device())
