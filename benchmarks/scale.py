@@ -21,6 +21,13 @@ from benchmarks import synthetic_items
 
 CALLS = 3
 TALLIED_ITEMS = 20_000  # spread evenly, which gives the tallies all of their days and subjects
+QUICK_AND_UNSAFE = [
+    "journal_mode = MEMORY",
+    "synchronous = OFF",
+    "foreign_keys = OFF",
+    "ignore_check_constraints = ON",
+    "cache_size = -1500000",
+]
 PROJECT = "/projects/receipts"
 FURTHER_ADDRESSES = [
     f"{PROJECT}/queue?order=doubtful",
@@ -33,7 +40,14 @@ FURTHER_ADDRESSES = [
     f"/api{PROJECT}/items?state=failed",
     f"/api{PROJECT}/items?source=nowhere",
 ]
-WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # benchmarks.report_speed times this one
+WHOLE_QUICK_AND_UNSAFE = [
+    "journal_mode = MEMORY",
+    "synchronous = OFF",
+    "foreign_keys = OFF",
+    "ignore_check_constraints = ON",
+    "cache_size = -1500000",
+]
+PROJECT = "GET /api/projects/{slug}/export"  # benchmarks.report_speed times this one
 SAMPLE = "fixtures/samples/invoices"
 COMMANDS = [
     "token create admin",
@@ -47,13 +61,16 @@ Timed = Iterator[tuple[str, Callable[[], object]]]
 
 
 def prepare(items: int, waiting: float) -> None:
+    from django.db import connection
     from django.db.models import F
 
     from reviewapp.models import Item, Project, User
-    from reviewapp.services import learning, policy
+    from reviewapp.services import policy
     from reviewapp.services.exporting import batches
     from reviewapp.services.reporting import ledger
 
+    for pragma in QUICK_AND_UNSAFE:
+        connection.cursor().execute(f"PRAGMA {pragma}")
     synthetic_items.fill(items, waiting)
     every = items // TALLIED_ITEMS | 1
     others = Item.objects.alias(place=F("pk") % every).exclude(place=0)
@@ -62,7 +79,7 @@ def prepare(items: int, waiting: float) -> None:
     project, admin = Project.objects.get(slug="receipts"), User.objects.get(username="admin")
     batches.close(project, admin)
     policy.change(project, admin, {"target_error": 0.03})
-    learning.refit(project.pk)
+    connection.close()  # the next has the product's settings again
 
 
 def requests() -> Timed:

@@ -3,9 +3,14 @@
 import os
 
 from celery import Celery
+from celery.signals import task_prerun
 from django.conf import settings
+from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
+
+# Celery does this for forked processes only. Without it, a worker outlives no database restart.
+task_prerun.connect(close_old_connections)
 
 app = Celery("reviewapp", include=["worker.tasks"])
 app.conf.update(

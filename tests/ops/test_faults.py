@@ -74,6 +74,19 @@ def test_files_wait_while_the_bucket_is_away(app):
     wait_until(lambda: states(app) == {"early": ["review", ""]})
 
 
+@pytest.mark.skipif(not settings.servers, reason="needs TEST_STACK=servers")
+def test_every_process_finds_the_database_again_after_it_dies(app):
+    without_models(app)
+    start_reading(app)
+    app.upload("receipts", "before", b"before")
+    wait_until(lambda: app.count("review"))
+    database = settings.servers.processes["postgresql"]
+    database.kill()
+    assert app.upload("receipts", "after", b"after").status == 503
+    wait_until(lambda: database.revive() or app.upload("receipts", "after", b"after").status == 201)
+    wait_until(lambda: app.count("review") == 2)
+
+
 @pytest.fixture
 def small_disk(tmp_path):
     size = f"size={RESERVE_BYTES + 8 * 2**20}"
