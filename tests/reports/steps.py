@@ -3,10 +3,11 @@
 import csv
 import io
 from decimal import Decimal
+from unittest.mock import patch
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from reviewapp.models import Item, State
+from reviewapp.models import Item, Project, State
 from reviewapp.services import intake
 from reviewapp.services.reporting import costs
 from tests.factories import make_document
@@ -19,15 +20,12 @@ def bill(project, *, unsure=False, vendor="Acme", tax="1.00", total="9.00", **in
 
 
 def audited_bill(project, chance, **values):
-    project.audit_floor, floor = chance, project.audit_floor
-    project.save(update_fields=["audit_floor"])
-    lot = Item._meta.get_field("lot")
-    lot._get_default, draw = (lambda: 0.0), lot._get_default
-    try:
-        return bill(project, **values)
-    finally:
-        lot._get_default, project.audit_floor = draw, floor
-        project.save(update_fields=["audit_floor"])
+    row = Project.objects.filter(pk=project.pk)
+    row.update(audit_floor=chance)
+    with patch("reviewapp.models.items.random", random=lambda: 0.0):  # the lot that always wins
+        item = bill(project, **values)
+    row.update(audit_floor=project.audit_floor)
+    return item
 
 
 def failed_file(project, name="bad.png"):

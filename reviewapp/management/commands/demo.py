@@ -19,7 +19,7 @@ class Command(up.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--items", type=int, default=100, help="for each project")
+        parser.add_argument("--items", type=int, default=120, help="for each project")
         parser.add_argument("--data-dir", type=Path, help="default: beside the real one")
 
     def execute(self, *args: Any, **options: Any) -> str | None:

@@ -51,11 +51,11 @@ def is_numeric(column: Column) -> bool:
 
 def rows_html(table: Table) -> SafeString:
     """Built here, since a template takes half a second over a year of daily rows."""
-    classes = [' class="number"' if is_numeric(column) else "" for column in table.columns]
+    classes = ["number" if is_numeric(column) else "" for column in table.columns]
 
     def line(tag: str, texts: list[str]) -> str:
         cells = (
-            f"<{tag}{kind}>{escape(text)}</{tag}>"
+            f'<{tag} class="{kind}{" muted" * (text == "0")}">{escape(text)}</{tag}>'
             for kind, text in zip(classes, texts, strict=True)
         )
         return f"<tr>{''.join(cells)}</tr>"
