@@ -111,7 +111,7 @@ class Assessor:
         if field.always_review:
             entry.reasons.append(Reason.ALWAYS_REVIEW)
         is_amount = field.type == FieldType.AMOUNT and entry.predicted is not None
-        if is_amount and limit is not None and abs(Decimal(entry.predicted)) > limit:
+        if is_amount and limit is not None and abs(Decimal(str(entry.predicted))) > limit:
             entry.reasons.append(Reason.OVER_LIMIT)
         if field.manual_threshold is None:
             score = entry.confidence

@@ -64,6 +64,8 @@ def move(
     copy, is_new = intake.add_file(
         target, item.name, data, source=item.source, source_url=item.source_url
     )
+    for place in item.other_sources.values("source", "source_url"):
+        copy.other_sources.get_or_create(**place)
     if is_new:
         Item.objects.filter(pk=copy.pk).update(parent=item)
     elif copy.closure == Closure.MOVED:  # it is going back to where it came from

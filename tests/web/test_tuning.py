@@ -78,6 +78,16 @@ def test_targets_are_typed_as_percentages_and_checked(client, elog):
     assert set(elog.policy_changes.get().after) == {"target_error", "audits_per_day"}
 
 
+def test_always_review_fields_are_chosen_on_the_project_page(client, elog):
+    settings = {"target_error": 5, "miss_target": 10, "audit_floor": 5, "audits_per_day": 200}
+    plot = elog.fields.get(name="Plot")
+    page = client.post("/projects/elog/tuning", settings | {"always_review": plot.pk}, follow=True)
+    assert list(elog.fields.filter(always_review=True)) == [plot]
+    assert "Always reviewed" in page.text
+    client.post("/projects/elog/tuning", settings)
+    assert not elog.fields.filter(always_review=True).exists()
+
+
 def test_a_pinned_k_sets_the_level(client, elog):
     plot = elog.fields.get(name="Plot")
     client.post(

@@ -34,6 +34,10 @@ class ProjectPolicyForm(forms.ModelForm):
         help_text="Items checked at random once the evidence is in. It starts at all of them.",
     )
 
+    always_review = forms.TypedMultipleChoiceField(
+        coerce=int, required=False, widget=forms.CheckboxSelectMultiple
+    )
+
     class Meta:
         model = Project
         fields = policy.PROJECT_SETTINGS
@@ -53,6 +57,9 @@ class ProjectPolicyForm(forms.ModelForm):
             ("", "Ask a person"),
             *Project._meta.get_field("date_order").choices,  # type: ignore[misc]
         ]
+        own = self.instance.fields.all()
+        self.fields["always_review"].choices = [(each.pk, each.title) for each in own]  # type: ignore[attr-defined]
+        self.initial["always_review"] = [each.pk for each in own if each.always_review]
         if not self.instance.has_documents:
             for name in ("amount_limit", "date_order", "alpha", "rho", "gamma"):
                 del self.fields[name]

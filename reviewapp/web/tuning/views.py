@@ -33,8 +33,16 @@ def tune(request: Request, project: Project, field_id: int | None = None) -> Htt
         else ProjectPolicyForm(data, instance=project)
     )
     is_valid = form.is_valid()  # which also puts the form's values on the instance
+    toggled = []
+    if is_valid and not field:
+        chosen = form.cleaned_data["always_review"]
+        toggled = [each for each in fields if each.always_review != (each.pk in chosen)]
+        for each in toggled:
+            each.always_review = not each.always_review
     if request.method == "POST" and is_valid:
         policy.change(form.instance, request.user, form.cleaned_data)
+        for each in toggled:
+            policy.change(each, request.user, {"always_review": each.always_review})
         messages.success(request, "Saved. Waiting items are being routed again.")
         return redirect(request.path)
     if not is_valid:
@@ -69,7 +77,7 @@ def _standing(project: Project, field: Field | None, fields: list[Field], form: 
         "audit_chance": audits.Lottery(assessor).chance,
         "k_fit": calibration.k_fits.get(field.name) if field else None,
         "changes": [(change, _described(change)) for change in changes[:CHANGES_LISTED]],
-        "basic": [name for name in form.fields if name not in ADVANCED],
+        "basic": [name for name in form.fields if name not in (*ADVANCED, "always_review")],
         "advanced": [name for name in form.fields if name in ADVANCED],
     }
 
