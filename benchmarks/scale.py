@@ -40,14 +40,7 @@ FURTHER_ADDRESSES = [
     f"/api{PROJECT}/items?state=failed",
     f"/api{PROJECT}/items?source=nowhere",
 ]
-WHOLE_QUICK_AND_UNSAFE = [
-    "journal_mode = MEMORY",
-    "synchronous = OFF",
-    "foreign_keys = OFF",
-    "ignore_check_constraints = ON",
-    "cache_size = -1500000",
-]
-PROJECT = "GET /api/projects/{slug}/export"  # benchmarks.report_speed times this one
+WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # benchmarks.report_speed times this one
 SAMPLE = "fixtures/samples/invoices"
 COMMANDS = [
     "token create admin",

@@ -41,7 +41,6 @@ class Installation:
         """The checks that `doctor --all` passes, with the models left out."""
         with patch.dict(self.environment, REVIEWAPP_ENGINE="tests.ops.accidents"):
             findings = self.run("doctor", "--all", status=1).stdout
-        print(findings)
         return {line.split()[1] for line in findings.splitlines() if line.startswith("ok")}
 
     def command(self, *arguments):
