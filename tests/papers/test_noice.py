@@ -32,7 +32,7 @@ def test_members_side_by_side_are_the_network_of_the_slides():
 
 @pytest.mark.parametrize("architecture", ["noice", "concrete-dropout"])
 def test_a_hundred_different_scores_are_learned_for_each_answered_label(architecture, monkeypatch):
-    monkeypatch.setattr(images, "FEWEST_IMAGES", 32)
+    monkeypatch.setattr(images, "FEWEST_IMAGES", 50)
     pixels, answers = zip(*map(picture, range(16)), strict=True)
     del answers[0]["Red"]
     labels = [*LABELS, "Unanswered"]

@@ -21,7 +21,7 @@ from worker.papers.noice_training import (
 )
 
 # These bound the time, however many images there are, as multiples of the epochs.
-FEWEST_IMAGES, MOST_IMAGES = 60, 1_500
+FEWEST_IMAGES, MOST_IMAGES = 100, 2_000
 
 
 def train(

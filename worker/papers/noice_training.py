@@ -14,7 +14,7 @@ from worker.papers.noice import ConcreteDropout, Members
 BATCH = 16
 RATE = 4e-3
 # One network costs a hundredth of the ensemble, and its rates are slow to settle.
-EPOCHS = {"noice": 10, "concrete-dropout": 60}
+EPOCHS = {"noice": 6, "concrete-dropout": 40}
 
 
 def groups(architecture: str, members: int) -> list[int]:

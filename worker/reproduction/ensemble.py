@@ -43,6 +43,7 @@ def reproduce(
     logbook = elog.read_logbook(folder / "elog")
     truth, lots = logbook.truth[logbook.unseen], logbook.lots[logbook.unseen]
     half = lots <= np.median(lots)
+    every: list[tuple[str, float, np.ndarray]] = []
     for name in model or MODELS:
         title = f"{ARCHITECTURES[name].title}, on {len(truth)} unseen images"
         if name == DEFAULT:
@@ -59,8 +60,10 @@ def reproduce(
         for label, found in figures.items():
             report.row(model=name, label=label, **asdict(found))
         _print(report, title, figures)
-        if plots_to and name == "noice":
-            _plot(plots_to, scores, figures)
+        for at, found in enumerate(figures.values()):
+            every += [(name, found.k, own) for own in scores[:, at]]
+    if plots_to:
+        _plot(plots_to, every)
 
 
 def measure(scores: np.ndarray, truth: np.ndarray, half: np.ndarray) -> Figures:
@@ -90,20 +93,24 @@ def _print(report: Report, title: str, figures: dict[str, Figures]) -> None:
     report.table(title, ["Label", "Accuracy", "In the slides", "F1", "k", "Mean C"], body)
 
 
-def _plot(folder: Path, scores: np.ndarray, figures: dict[str, Figures]) -> None:
-    """Of all images and labels, the one whose scores fit each description best."""
-    low, high = (scores < 1 / 3).mean(axis=2), (scores > 2 / 3).mean(axis=2)
-    middle = 1 - low - high
+def _valley(scores: np.ndarray) -> int:
+    """How far the histogram dips below the lower of two peaks."""
+    counts = np.histogram(scores, 6, (0, 1))[0]
+    left, right = np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
+    return int((np.minimum(left, right) - counts).max())
+
+
+def _plot(folder: Path, every: list[tuple[str, float, np.ndarray]]) -> None:
+    """Of all models, labels and images, the one whose scores fit each description best."""
     fits = {
-        "Agreeing": scores.mean(axis=2) * (scores.mean(axis=2) < 0.9) - scores.std(axis=2),
-        "Wide": np.minimum(np.minimum(low, high), middle),
-        "Two-humped": np.minimum(low, high) - middle,
+        "Agreeing": lambda scores: (scores.mean() < 0.9) * scores.mean() - scores.std(),
+        "Wide": lambda scores: np.histogram(scores, 3, (0, 1))[0].min(),
+        "Two-humped": _valley,
     }
     examples = []
-    for name, fit in fits.items():
-        image, label = np.unravel_index(fit.argmax(), fit.shape)
-        level = ensemble.level(scores[image, label], figures[elog.LABELS[label]].k)
-        examples.append((f"{name}: {elog.LABELS[label]}, C = {level:.2f}", scores[image, label]))
+    for shape, fit in fits.items():
+        name, k, scores = every[int(np.argmax([fit(scores) for _, _, scores in every]))]
+        examples.append((f"{shape} ({name}), C = {ensemble.level(scores, k):.2f}", scores))
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "self-confidence.svg").write_text(plots.functional(), encoding="utf-8")
     (folder / "member-scores.svg").write_text(plots.distributions(examples), encoding="utf-8")

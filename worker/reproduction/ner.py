@@ -19,7 +19,7 @@ EXTRAS = {
     ),
 }
 # Sized for one CPU core: epochs, batch, and the sentences that a tagger on BERT trains on.
-SIZES = {"wnut17": (8, 16, None), "gmb": (3, 32, 8_000)}
+SIZES = {"wnut17": (8, 16, None), "gmb": (3, 32, 4_000)}
 EPOCHS_ON_BERT = 8  # reading each word once is the cost, and an epoch is then cheap
 SEEDS_PUBLISHED = 5
 
