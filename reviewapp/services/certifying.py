@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.confidence import drift
-from reviewapp.confidence.gate import Audits, Certificate, certify
+from reviewapp.confidence.gate import Audits, Certificate, certify, stricter
 from reviewapp.confidence.probability import Model
 from reviewapp.models import (
     Calibration,
@@ -64,9 +64,7 @@ def certify_field(field: Field, extractor: Extractor, since: datetime | None) ->
     certificate = _certify(field, counted)
     # Audits that wait behind an unanswered one cannot certify, but they can withdraw.
     if early := _rows(answers.filter(counted_at=None, audit_chance__isnull=False)):
-        warned = _certify(field, counted + early)
-        if _withdrawals(warned) > _withdrawals(certificate):
-            return warned
+        return stricter(certificate, _certify(field, counted + early))
     return certificate
 
 
@@ -78,10 +76,6 @@ def _certify(field: Field, rows: list[tuple[Any, ...]]) -> Certificate:
     columns: list[Any] = list(zip(*rows, strict=True)) or [[]] * len(COLUMNS)
     columns[-1] = [chance is not None for chance in columns[-1]]
     return certify(Audits(*columns), field.target, field.project.miss_target)
-
-
-def _withdrawals(certificate: Certificate) -> int:
-    return certificate.present.withdrawals + certificate.absent.withdrawals
 
 
 def find_drift(
