@@ -80,7 +80,8 @@ def escalated(project: Project) -> QuerySet[Item]:
 
 
 def undrawn(project: Project) -> QuerySet[Item]:
-    return lottery.undrawn(project).order_by("id")
+    # Ordering by the empty column too is what makes SQLite choose its index.
+    return lottery.undrawn(project).order_by("drawn_at", "id")
 
 
 def drawn(project: Project) -> QuerySet[Item]:
@@ -95,7 +96,7 @@ def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
         yield drawn(project).order_by("confidence", "id")
     elif order == Order.DUE:
         yield drawn(project).filter(due_on__isnull=False).order_by("due_on", "id")
-        yield drawn(project).filter(due_on=None).order_by("id")
+        yield drawn(project).filter(due_on=None).order_by("due_on", "id")
     else:
         yield drawn(project)
     yield undrawn(project)  # many of these finish by themselves once the audits are answered

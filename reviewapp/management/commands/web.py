@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import socket
 from typing import Any
@@ -61,4 +62,7 @@ class Command(AppCommand):
         address = settings.PUBLIC_URL.geturl() or own
         self.stdout.write(f"reviewapp is running at {address} (Ctrl-C stops it)")
         self.stdout.flush()
+        # A request's objects are nearly all freed by reference count, so sweep for cycles less.
+        gc.freeze()
+        gc.set_threshold(20_000)
         server.run()

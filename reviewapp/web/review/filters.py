@@ -5,7 +5,8 @@ from datetime import datetime
 from django import template
 from django.utils import timezone
 
-from reviewapp.schema.fields import Value
+from reviewapp.schema.dates import date_readings
+from reviewapp.schema.fields import FieldType, Value
 
 register = template.Library()
 
@@ -15,6 +16,13 @@ def said(value: Value) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     return "Not on this document" if value is None else value
+
+
+@register.filter
+def spelled(value: str, field_type: str) -> str:
+    """A date with its month in words, since 09-07 and 07-09 look alike."""
+    days = date_readings(value) if value and field_type == FieldType.DATE else ()
+    return f"{days[0].day} {days[0]:%B %Y}" if days else value
 
 
 @register.filter

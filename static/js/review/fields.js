@@ -47,8 +47,8 @@ export class Fields {
 
   start(typed) {
     for (const row of this.rows.filter((each) => Object.hasOwn(typed, each.dataset.field))) {
-      inputOf(row).value = typed[row.dataset.field] ?? "-";
-      row.classList.toggle("edited", isEdited(row));
+      inputOf(row).value = typed[row.dataset.field] ?? ("blind" in this.desk.dataset ? "-" : "");
+      this.markEdited(row);
     }
     this.focus(this.pending[0] ?? this.rows[0]);
   }
@@ -98,10 +98,14 @@ export class Fields {
     if (place?.page === this.viewer.page) this.viewer.enlarge(this.loupe, place);
   }
 
-  edited(row) {
+  markEdited(row) {
     row.classList.remove("confirmed");
     row.classList.toggle("edited", isEdited(row));
     row.querySelector(".stored").textContent = "";
+  }
+
+  edited(row) {
+    this.markEdited(row);
     this.complain(row, "");
     this.fitText();
     this.changed();
