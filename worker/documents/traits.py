@@ -13,7 +13,7 @@ from worker.documents.arrangement import Segment, union
 from worker.documents.tokens import Token
 
 LEVELS = 16
-TRAITS = 17 + 11 + arithmetic.TRAITS
+TRAITS = 20 + 11 + arithmetic.TRAITS
 _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 22, 30, 45)
 _GAPS = (-0.1, 0.15, 0.4, 0.8, 1.4, 2.5, 5, 12)
 _SITE = re.compile(r"(?:www\.|@|//)(?:www\.)?([\w-]+)|([\w-]+)\.(?:com|net|org)\b", re.IGNORECASE)
@@ -83,5 +83,17 @@ def _segment_traits(segments: list[Segment]) -> dict[Segment, tuple[int, ...]]:
                 1 + bisect(_GAPS, segment.right.box[0] - x1) if segment.right else 0,
                 min(segment.place_in_block, 6) + 7 * segment.ends_block,
                 min(repeats[fold(segment.text)], 3),
+                _likeness(segment, segment.above),
+                _likeness(segment, segment.below),
+                bisect(_COUNTS, sum(map(str.isalpha, segment.text))),
             )
     return traits
+
+
+def _likeness(segment: Segment, other: Segment | None) -> int:
+    """The lines of one name or address share their size and their case."""
+    if other is None:
+        return 0
+    ratio = (other.box[3] - other.box[1]) / max(segment.box[3] - segment.box[1], 1e-6)
+    same_case = segment.text.isupper() == other.text.isupper()
+    return 1 + bisect((0.55, 0.8, 1.25, 1.8), ratio) + 5 * same_case

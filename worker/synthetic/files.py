@@ -13,7 +13,7 @@ from worker.synthetic.documents import make_document
 from worker.synthetic.drawing import as_image, as_pdf, as_png
 from worker.synthetic.logbook import logbook_image
 
-SAMPLE_SEEDS = {"receipts": (7, 15, 18, 25), "invoices": (21, 12, 22, 17), "elog": (0, 1, 2, 3)}
+SAMPLE_SEEDS = {"receipts": (3, 45, 48, 55), "invoices": (18, 11, 4, 54), "elog": (0, 1, 2, 3)}
 
 
 def sample_file(project_slug: str, seed: int) -> tuple[str, bytes, dict[str, Value]]:
