@@ -52,6 +52,17 @@ def test_the_iban_checksum(last, reasons):
 
 
 @pytest.mark.parametrize(
+    ("lead", "iban"),
+    [
+        ("Please send the money to IBAN", "DE89370400440532013000"),
+        ("We will debit your account", None),
+    ],
+)
+def test_an_iban_in_a_sentence_is_the_vendors_unless_it_is_debited(lead, iban):
+    assert read_invoice(more=f"{lead} DE89370400440532013000")["iban"].value == iban
+
+
+@pytest.mark.parametrize(
     ("more", "is_paid"),
     [
         ("PAID", True),

@@ -135,4 +135,5 @@ def _ibans(text: str) -> Iterator[tuple[int, int]]:
             position = places[:length][-1] + 1
             while text[position : position + 1].isdigit():
                 position += 1
-            yield match.start(), position
+            if position - places[:length][-1] <= 4:
+                yield match.start(), position
