@@ -7,7 +7,9 @@ CPU milliseconds. A folder that is already filled is used as it is.
 """
 
 import argparse
+import io
 import os
+import re
 import resource
 import statistics
 import subprocess
@@ -34,11 +36,11 @@ FURTHER_ADDRESSES = [
     f"{PROJECT}/queue?view=done",
     f"{PROJECT}/queue?view=failed",
     f"{PROJECT}/queue?view=all&search=Shop+7",
-    f"{PROJECT}/queue?view=all&search=nowhere",
-    f"{PROJECT}/queue?reason=duplicate",
     f"/api{PROJECT}/items?state=review",
     f"/api{PROJECT}/items?state=failed",
     f"/api{PROJECT}/items?source=nowhere",
+    f"{PROJECT}/queue?reason=duplicate",
+    f"{PROJECT}/queue?view=all&search=nowhere",
 ]
 WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # benchmarks.report_speed times this one
 SAMPLE = "fixtures/samples/invoices"
@@ -113,7 +115,7 @@ def requests() -> Timed:
         response.getvalue()
         return response.status_code
 
-    for route in [*PAGES, *FURTHER_ADDRESSES]:
+    for route in PAGES:
         if route != "/sign-out" and "{item_id}/delete" not in route:
             method = "POST" if rolled_back(partial(send, "GET", route)) == 405 else "GET"
             yield f"{method} {route}", partial(send, method, route)
@@ -122,6 +124,8 @@ def requests() -> Timed:
         if row.startswith("DELETE"):
             names["item_id"] = project.items.filter(state="done").latest("pk").pk
         yield row, partial(send, *row.split())
+    for address in FURTHER_ADDRESSES:
+        yield f"GET {address}", partial(send, "GET", address)
 
 
 def chores() -> Timed:
@@ -130,13 +134,17 @@ def chores() -> Timed:
     from tests import factories
 
     project = Project.objects.get(slug="receipts")
+
+    def store_one() -> None:
+        factories.make_document(project, intake_options={"file": io.BytesIO(b"new")})
+
     for chore in sweeping.CHORES:
         if chore is not sweeping.reroute:
             yield f"chore: {chore.__name__}", chore
     yield "chore: is training due?", partial(retraining.has_work, project)
     yield "chore: a refit after answers", partial(learning.refit, project.pk)
     yield "chore: route 20 waiting items again", partial(routing.reroute, project, 1e-4)
-    yield "worker: take in and store one result", partial(factories.make_document, project)
+    yield "worker: take in and store one result", store_one
 
 
 def rolled_back(action: Callable[[], object]) -> object:
@@ -150,7 +158,7 @@ def rolled_back(action: Callable[[], object]) -> object:
 
 def milliseconds(action: Callable[[], object]) -> tuple[float, object]:
     times: list[float] = []
-    while len(times) < CALLS and sum(times) < 5:
+    while len(times) < CALLS and sum(times) < 0.5:
         began = time.process_time()
         result = rolled_back(action)
         times.append(time.process_time() - began)
@@ -170,7 +178,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=1_000)
     parser.add_argument("--waiting", type=float, default=0.3, help="the share left to review")
-    parser.add_argument("--only", default="", help="time only what has this in its name")
+    parser.add_argument("--only", default="", help="a pattern for the names to time")
     options = parser.parse_args()
     os.environ["REVIEWAPP_LOG_LEVEL"] = "CRITICAL"
     synthetic_items.open_scratch_folder()
@@ -180,12 +188,12 @@ def main() -> None:
         prepare(options.items, options.waiting)
     for timed in (chores, requests):
         for name, action in timed():
-            if options.only in name:
+            if re.search(options.only, name):
                 took, result = milliseconds(action)
                 status = result if timed is requests else ""
                 print(f"{took:>9.0f} ms  {name}  {status}", flush=True)
     for command in COMMANDS:
-        if options.only in f"command: {command}":
+        if re.search(options.only, f"command: {command}"):
             print(f"{command_milliseconds(command):>9.0f} ms  command: {command}", flush=True)
 
 

@@ -100,7 +100,7 @@ class Item(models.Model):
             )
         ]
         indexes = [
-            models.Index("sha256", name="by_content"),
+            models.Index("sha256", "project", name="by_content"),
             models.Index("project", "state", "turn", "id", name="by_turn"),
             models.Index("project", "revision", name="by_revision"),
             models.Index("project", "state", "is_audit", "drawn_at", "turn", name="by_draw"),
@@ -109,6 +109,8 @@ class Item(models.Model):
             models.Index("project", "state", "escalated_at", name="by_escalation"),
             models.Index("project", "state", "calibration_number", "turn", name="by_version"),
             models.Index("project", "received_at", name="by_arrival"),
+            models.Index("project", "state", "received_at", name="by_state_and_arrival"),
+            models.Index("project", "state", "is_audit", "drawn_at", "received_at", name="by_wait"),
             models.Index("number_key", name="by_number"),
             models.Index("charge_key", name="by_charge"),
             models.Index("id", condition=UNTALLIED, name="untallied"),
