@@ -491,7 +491,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
-            index=models.Index(models.F('sha256'), name='by_content'),
+            index=models.Index(models.F('sha256'), models.F('project'), name='by_content'),
         ),
         migrations.AddIndex(
             model_name='item',
@@ -524,6 +524,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='item',
             index=models.Index(models.F('project'), models.F('received_at'), name='by_arrival'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('project'), models.F('state'), models.F('received_at'), name='by_state_and_arrival'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('project'), models.F('state'), models.F('is_audit'), models.F('drawn_at'), models.F('received_at'), name='by_wait'),
         ),
         migrations.AddIndex(
             model_name='item',
