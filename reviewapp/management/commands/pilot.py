@@ -53,7 +53,7 @@ class Command(AppCommand):
                 REVIEWAPP_DATA_DIR=scratch,
                 REVIEWAPP_DATABASE_URL="",
                 REVIEWAPP_STORAGE_URL="",
-                REVIEWAPP_BROKER_URL="memory://",
+                REVIEWAPP_BROKER_URL="memory://localhost/",
                 REVIEWAPP_ADMIN_PASSWORD=os.urandom(16).hex(),
             )
             status = subprocess.run(command, env=environment).returncode
