@@ -138,6 +138,7 @@ def measure(calls: int) -> dict[str, Any]:
             "key_to_next_item": key_to_next_item(page, server, calls),
             "submit_plus_next_cpu_ms": submit_plus_next(context, server, calls),
             "sorted_list_cpu_ms": listing(context, server, QUEUE, calls),
+            "oldest_first_list_cpu_ms": listing(context, server, QUEUE + "&order=oldest", 3),
             "fruitless_search_cpu_ms": listing(context, server, QUEUE + "&search=nowhere", 3),
         }
     waiting = Item.objects.filter(state="review").count()

@@ -20,6 +20,7 @@ SPARE = 4  # items that must be left for others before anyone holds one ahead
 ESCALATION_RETURNS = timedelta(days=1)
 # These tell how the model rated a value, which an auditor must not know.
 GATE_REASONS = (Reason.LOW_CONFIDENCE, Reason.UNCERTIFIED)
+DRAW_ORDER = ("drawn_at", "turn", "id")  # exactly that of an index, or SQLite scans the project
 UNREVEALED = Q(state=State.REVIEW, is_blind=True)
 
 
@@ -72,7 +73,7 @@ def waiting(project: Project) -> QuerySet[Item]:
 
 
 def audits(project: Project) -> QuerySet[Item]:
-    return lottery.open_audits(project).order_by("drawn_at", "id")
+    return lottery.open_audits(project).order_by(*DRAW_ORDER)
 
 
 def escalated(project: Project) -> QuerySet[Item]:
@@ -80,14 +81,13 @@ def escalated(project: Project) -> QuerySet[Item]:
 
 
 def undrawn(project: Project) -> QuerySet[Item]:
-    # Ordering by the empty column too is what makes SQLite choose its index.
-    return lottery.undrawn(project).order_by("drawn_at", "id")
+    return lottery.undrawn(project).order_by(*DRAW_ORDER)
 
 
 def drawn(project: Project) -> QuerySet[Item]:
     """Those that the audit has passed over."""
     items = lottery.waiting(project, is_audit=False).filter(drawn_at__isnull=False)
-    return items.order_by("drawn_at", "id")
+    return items.order_by(*DRAW_ORDER)
 
 
 def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
@@ -96,7 +96,7 @@ def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
         yield drawn(project).order_by("confidence", "id")
     elif order == Order.DUE:
         yield drawn(project).filter(due_on__isnull=False).order_by("due_on", "id")
-        yield drawn(project).filter(due_on=None).order_by("due_on", "id")
+        yield drawn(project).filter(due_on=None)
     else:
         yield drawn(project)
     yield undrawn(project)  # many of these finish by themselves once the audits are answered
