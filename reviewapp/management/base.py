@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
@@ -54,10 +54,11 @@ class AppCommand(BaseCommand):
         slugs = ", ".join(Project.objects.values_list("slug", flat=True))
         raise CommandError(f"There is no project “{slug}”. Choose from: {slugs}.")
 
-    def labelled_rows(
-        self, project: Project, folder: Path, order: DateOrder | None
-    ) -> list[Labelled]:
-        table = read_labelled_folder(folder, [field.spec for field in project.fields.all()], order)
+    def labelled_rows(self, project: Project, folder: Path, order: str | None) -> list[Labelled]:
+        specs = [field.spec for field in project.fields.all()]
+        table = read_labelled_folder(
+            folder, specs, cast(DateOrder, order or project.date_order) or None
+        )
         for column in table.ignored_columns:
             self.say(f"Ignoring the column “{column}”: this project has no such field.")
         return table.rows

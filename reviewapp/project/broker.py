@@ -6,7 +6,7 @@ from kombu.transport import sqlalchemy
 
 
 class Channel(sqlalchemy.Channel):
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         message = super()._get(queue)
         self.session.query(self.message_cls).filter_by(visible=False).delete()
         self.session.commit()

@@ -74,8 +74,9 @@ def wrong_counts() -> int:
     """How many counts differ from a rebuild. Reviewing can go on meanwhile."""
     with snapshot():
         expected = Counter((item.project_id, *key) for item, lesson in lessons() for key in lesson)
-        for *key, count in Count.objects.values_list("project", "topic", "key", "count"):
-            expected[tuple(key)] -= count
+        stored = Count.objects.values_list("project", "topic", "key", "count")
+        for project_id, topic, key, count in stored:
+            expected[project_id, topic, key] -= count
     return sum(map(bool, expected.values()))
 
 

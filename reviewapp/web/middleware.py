@@ -11,7 +11,7 @@ POLICY = (
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, *args: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *args: Any) -> Any:
         if request.path_info.startswith("/api/"):  # its routes ask for a token instead
             return None
         return super().process_view(request, *args)

@@ -27,8 +27,8 @@ class Command(AppCommand):
             raise CommandError(f"{folder} is not a folder.")
         known = {}
         if (folder / TABLE).exists() and not options["ignore_labels"]:
-            order = options["date_order"] or project.date_order or None
-            known = {row.path: row.answers for row in self.labelled_rows(project, folder, order)}
+            rows = self.labelled_rows(project, folder, options["date_order"])
+            known = {row.path: row.answers for row in rows}
         paths = list(intake.files_under(folder))
         random.shuffle(paths)  # the worker starts at once, and must meet a fair sample first
         counts: Counter[str] = Counter()

@@ -61,8 +61,7 @@ class Command(AppCommand):
 
     def replay(self, options: dict[str, Any]) -> None:
         project = pilot.create_copy(options["definition"])
-        order: Any = project.date_order or None
-        rows = self.labelled_rows(project, options["folder"], order)
+        rows = self.labelled_rows(project, options["folder"], options["date_order"])
         try:
             out = (options["out"] or Path(os.devnull)).open("w", encoding="utf-8")
         except OSError as error:
