@@ -48,6 +48,12 @@ class Tagged:
         curve = curves.risk_curve(scores[self.entities], wrong, points=len(wrong))
         return min((point.threshold for point in curve if point.error <= error), default=np.inf)
 
+    def safe_threshold_for(self, scores: np.ndarray, error: float) -> float:
+        """The same, for the upper end of the error's interval: what the Tuning page suggests."""
+        wrong = (self.predicted != self.true)[self.entities]
+        found = curves.suggest_threshold(scores[self.entities], wrong, error)
+        return np.inf if found is None else found
+
     def confusion(self, scores: np.ndarray, threshold: float, tags: list[str]) -> list[list[int]]:
         """Accepted words, with a row for each true tag and a column for each predicted one."""
         accepted = self.entities[scores[self.entities] >= threshold]

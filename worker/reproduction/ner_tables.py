@@ -15,6 +15,7 @@ from worker.reproduction.published import ALPHAS, THRESHOLDS
 from worker.reproduction.report import Report
 
 RULES = ("MC", "WC", "Probability")
+COMMITTEE = "committee"
 MATRICES = {"wnut17": "bilstm-char", "gmb": "bert"}  # the taggers of the thesis's figures
 
 
@@ -40,8 +41,12 @@ class Result:
 
     def aimed_at(self, error: float) -> Coverage:
         """By the probability, at a threshold that the development words alone decide."""
-        threshold = self.dev.threshold_for(self.scores["dev"]["Probability"], error)
+        threshold = self.dev.safe_threshold_for(self.scores["dev"]["Probability"], error)
         return self.test.accept(self.scores["test"]["Probability"], threshold)
+
+    def on_dev(self, error: float) -> Coverage:
+        """By MC, which is not fitted on these words, with hindsight."""
+        return self.dev.accept(self.dev.model, self.dev.threshold_for(self.dev.model, error))
 
 
 def _mean(results: list[Result], measure: Callable[..., Coverage], *given: object) -> Coverage:
@@ -84,13 +89,14 @@ def write_tables(report: Report, corpus: Corpus, results: dict[str, list[Result]
     error = published.ERROR[corpus.name]
     report.table(
         f"{corpus.name} test: TEC at the error of WC ≥ {THRESHOLDS[0]}, and aimed at {error:.1%}",
-        ["Tagger", "Error of WC", *RULES, "Aimed: TEC (wrong)"],
+        ["Tagger", "Error of WC", *RULES, "Aimed: TEC (wrong)", "MC on dev"],
         (
             [
                 name,
                 f"{_mean(own, _by_rule, 'test', THRESHOLDS[0], ALPHAS[0]).error:.1%}",
                 *(f"{_mean(own, Result.at_equal_error, rule).coverage:.3f}" for rule in RULES),
                 _cell(_mean(own, Result.aimed_at, error)),
+                _cell(_mean(own, Result.on_dev, error)),
             ]
             for name, own in results.items()
         ),
@@ -111,6 +117,8 @@ def _thesis_table(
 ) -> None:
     body = []
     for (name, own), (at, threshold) in product(results.items(), enumerate(THRESHOLDS)):
+        if name == COMMITTEE:
+            continue
         cells = [_cell(_mean(own, _by_rule, part, threshold, a)) for a in (None, *ALPHAS)]
         if theirs := published.TEC[dataset].get(name):
             cells = [f"{cell} *{tec:.3f}*" for cell, tec in zip(cells, theirs[at], strict=True)]
