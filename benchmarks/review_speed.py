@@ -33,7 +33,8 @@ PICTURES = 40
 WATCH = """() => {
   const item = () => document.querySelector(".desk").dataset.item;
   const before = item();
-  window.shown = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
+  window.shown = new Promise((resolve, reject) => addEventListener("keydown", ({ timeStamp }) => {
+    setTimeout(() => reject(new Error(`No next item: ${document.body.innerText}`)), 30_000);
     const look = () => {
       const image = document.querySelector(".viewer img");
       const ready = item() !== before && image.complete && image.naturalWidth && image.offsetWidth

@@ -15,6 +15,8 @@ from reviewapp.schema.fields import DateOrder
 LANGUAGES = ("en", "de", "de_AT", "fr", "es", "nl")
 YEARS = range(1950, 2100)
 TIME = re.compile(r"t?(?<!\d)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?|z|[+-]\d\d:\d\d)?")
+# A till may print year, day, month. From a person, 2023-13-05 is a slip of the finger.
+NO_SUCH_MONTH = re.compile(r"\s*\d{4}[-./ ](1[3-9]|[23]\d)[-./ ]\d")
 FILLERS = frozenset({"st", "nd", "rd", "th", "er", "of", "de", "del", "le", "den", "the"})
 
 
@@ -81,7 +83,7 @@ def _orders(parts: list[str]) -> list[tuple[str, str, str]]:
 
 def parse_date(text: str, order: DateOrder | None = None) -> date:
     readings = date_readings(text)
-    if not readings:
+    if not readings or NO_SUCH_MONTH.match(text):
         raise InvalidValue(f"“{text}” is not a date. Write it like 2023-04-05 or 5 Apr 2023.")
     if len(readings) > 1 and order is None:
         raise AmbiguousValue(

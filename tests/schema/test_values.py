@@ -87,7 +87,8 @@ def test_dates_survive_any_locale(day, locale, length):
 
 @pytest.mark.parametrize(
     ("field_type", "text"),
-    [(DATE, "banana"), (DATE, "31/02/2023"), (DATE, "yesterday"), (FieldType.CURRENCY, "$"),
+    [(DATE, "banana"), (DATE, "31/02/2023"), (DATE, "yesterday"),
+     (DATE, "2023-13-05"), (FieldType.CURRENCY, "$"),
      (FieldType.IBAN, "DE89370400440532013001"), (FieldType.LABEL, None), (FieldType.TEXT, True)],
 )  # fmt: skip
 def test_bad_values_are_refused(field_type, text):
