@@ -19,9 +19,9 @@ def on_receipts(data: Path, cache: Path, runs: int) -> None:
     receipts.snapping(documents)
     receipts.held_out_curve(documents)
     stream = receipts.complete(receipts.judged(documents))
-    for reviewer in (KEYED, CAREFUL):
-        receipts.cold_starts(stream, len(stream), 0.05, reviewer, runs)
-        receipts.cold_starts(stream, 3_000, 0.02, reviewer, runs)
+    for count, target in ((len(stream), 0.05), (3_000, 0.02)):
+        for reviewer in (KEYED, CAREFUL):
+            receipts.cold_starts(stream, count, target, reviewer, runs)
 
 
 def on_wild(data: Path, cache: Path, runs: int) -> None:

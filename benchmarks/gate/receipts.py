@@ -86,7 +86,7 @@ def cold_starts(
         random = np.random.default_rng(seed)
         order = random.choice(len(documents), count, replace=count > len(documents))
         replay = Replay(LearningDocuments(documents, order), target, reviewer, random)
-        replays.append(replay.run(look_every=5, growth=0.04))
+        replays.append(replay.run(look_every=max(5, count // 100), growth=0.06))
     unchecked = np.array([replay.unchecked for replay in replays])
     wrong = np.array([replay.source.values.wrong for replay in replays])
     stated = np.array([replay.source.values.probability for replay in replays])
