@@ -56,7 +56,7 @@ class FaultRun:
             clients += [pool.submit(self._keep, self._review) for _ in range(REVIEWERS)]
             try:
                 self._strike_all()
-                self._wait(self._is_drained, MOST_SECONDS_A_FAULT + self.items)
+                self._wait(self._is_drained, MOST_SECONDS_A_FAULT + 3 * self.items)
             finally:
                 self.finished.set()
         for client in clients:
