@@ -2,7 +2,7 @@ import io
 from pathlib import Path
 
 import pytest
-from django.core.files.storage import default_storage
+from django.core.files.storage import storages
 from django.db import connection
 
 from reviewapp.models import Closure, Count, Item, Outcome, Review, State
@@ -18,8 +18,8 @@ from tests.settings import servers
 @pytest.fixture(autouse=True)
 def stored(settings, tmp_path, monkeypatch):
     if servers:
-        monkeypatch.setattr(default_storage, "prefix", tmp_path.name)
-        place = {"Bucket": default_storage.bucket, "Prefix": tmp_path.name}
+        monkeypatch.setattr(storages["default"], "prefix", tmp_path.name)
+        place = {"Bucket": storages["default"].bucket, "Prefix": tmp_path.name}
         return lambda: servers.s3.list_objects_v2(**place).get("Contents", [])
     settings.MEDIA_ROOT = tmp_path
     return lambda: [path for path in tmp_path.rglob("*") if path.is_file()]
