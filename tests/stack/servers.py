@@ -23,7 +23,8 @@ DEBIAN_POSTGRESQL = [str(path) for path in Path("/usr/lib/postgresql").glob("*/b
 PATH = os.pathsep.join([*DEBIAN_POSTGRESQL, os.environ["PATH"]])
 # Below the range from which the system gives clients their ports, so that none of them can take
 # the port of a server that is being restarted.
-ports = count(10_000 + os.getpid() % 400 * 50)
+# CI tests the two stacks side by side, so each has a range of its own.
+ports = count((20_000 if os.environ.get("TEST_STACK") else 10_000) + os.getpid() % 40 * 200)
 
 
 def are_installed():

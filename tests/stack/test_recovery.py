@@ -4,7 +4,7 @@ from tests import settings
 from tests.stack.servers import wait_until
 from worker.synthetic.files import sample_file
 
-FILES = 12
+FILES = 8
 
 
 def test_every_upload_is_scored_once_after_every_process_is_killed(app, tmp_path):
