@@ -22,7 +22,7 @@ class Project(models.Model):
         max_length=3, blank=True, choices=[("dmy", "Day first"), ("mdy", "Month first")]
     )
     target_error = models.FloatField(validators=between(0.001, 0.5))
-    miss_target = models.FloatField(default=0.1, validators=between(0.001, 0.5))
+    miss_target = models.FloatField(default=0.1, validators=between(0.001, 1))
     audit_floor = models.FloatField(default=0.05, validators=between(0.001, 1))
     audits_per_day = models.PositiveIntegerField(default=200, validators=between(1, 1_000_000))
     amount_limit = models.DecimalField(

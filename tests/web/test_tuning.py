@@ -64,7 +64,7 @@ def test_a_threshold_by_hand_is_logged_labelled_and_rolled_back(client, total, r
 def test_targets_are_typed_as_percentages_and_checked(client, elog):
     settings = {
         "target_error": "1.5",
-        "miss_target": "10",
+        "miss_target": "100",
         "audit_floor": "5",
         "audits_per_day": "9",
     }
@@ -75,7 +75,7 @@ def test_targets_are_typed_as_percentages_and_checked(client, elog):
     )
     client.post("/projects/elog/tuning", settings)
     assert Project.objects.get().target_error == 0.015
-    assert set(elog.policy_changes.get().after) == {"target_error", "audits_per_day"}
+    assert set(elog.policy_changes.get().after) == {"target_error", "miss_target", "audits_per_day"}
 
 
 def test_always_review_fields_are_chosen_on_the_project_page(client, elog):

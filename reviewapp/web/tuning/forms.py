@@ -26,7 +26,9 @@ class ProjectPolicyForm(forms.ModelForm):
         help_text="Of each field’s unchecked values, at most so many wrong.",
     )
     miss_target = PercentField(
-        label="Miss target (%)", help_text="Of true values, at most so many passed over as absent."
+        max_value=100,
+        label="Miss target (%)",
+        help_text="Of true values, at most so many passed over as absent.",
     )
     audit_floor = PercentField(
         max_value=100,
