@@ -17,6 +17,7 @@ from reviewapp.services.exporting.formats import Format
 from reviewapp.services.exporting.records import Selection
 from reviewapp.web.access import Request, allow
 from reviewapp.web.ranges import RangeForm
+from reviewapp.web.refusals import showing_refusal
 
 LABELLED = "labelled"
 BATCHES_LISTED = 20
@@ -63,10 +64,8 @@ def page(request: Request, project: Project) -> HttpResponseBase:
 @allow(ADMINS)
 @require_POST
 def close_batch(request: Request, project: Project) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         messages.success(request, f"Closed batch {batches.close(project, request.user).number}.")
-    except Refused as problem:
-        messages.error(request, str(problem))
     return redirect("export", project.slug)
 
 

@@ -16,6 +16,7 @@ from reviewapp.services import projects
 from reviewapp.services.access import ADMINS
 from reviewapp.services.errors import Refused
 from reviewapp.web.access import Request, allow
+from reviewapp.web.refusals import showing_refusal
 
 DOCUMENT_TYPES = [
     (each.value, "IBAN" if each == FieldType.IBAN else each.title())
@@ -90,11 +91,9 @@ def fields(request: Request, project: Project) -> HttpResponse:
 @require_POST
 def define(request: Request, project: Project, field_id: int) -> HttpResponse:
     field = get_object_or_404(project.fields, pk=field_id)
-    try:
+    with showing_refusal(request):
         projects.define(field, request.POST.get("definition", ""))
         messages.success(request, f"Saved the definition of {field.name}.")
-    except Refused as problem:
-        messages.error(request, str(problem))
     return redirect("fields", project.slug)
 
 

@@ -14,8 +14,8 @@ from reviewapp.schema.architectures import choices_for
 from reviewapp.schema.values import clean_text
 from reviewapp.services import counts, jobs, policy, retraining, versions
 from reviewapp.services.access import ADMINS
-from reviewapp.services.errors import Refused
 from reviewapp.web.access import Request, allow
+from reviewapp.web.refusals import showing_refusal
 
 WORDS_LISTED, VALUES_LISTED, VERSIONS_LISTED = 15, 5, 8
 
@@ -62,10 +62,8 @@ def learning(request: Request, project: Project) -> HttpResponse:
 @allow(ADMINS)
 @require_POST
 def retrain(request: Request, project: Project) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         retraining.request(project)
-    except Refused as problem:
-        messages.error(request, str(problem))
     return redirect("learning", project.slug)
 
 
@@ -73,23 +71,19 @@ def retrain(request: Request, project: Project) -> HttpResponse:
 @require_POST
 def choose_architecture(request: Request, project: Project) -> HttpResponse:
     architecture = request.POST.get("architecture", "")
-    try:
+    with showing_refusal(request):
         retraining.choose(project, architecture)
         title = choices_for(project.kind)[architecture]
         messages.success(request, f"New models will be of the architecture “{title}”.")
-    except Refused as problem:
-        messages.error(request, str(problem))
     return redirect("learning", project.slug)
 
 
 @allow(ADMINS)
 @require_POST
 def use_model(request: Request, project: Project, number: int) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         policy.use_model(get_object_or_404(project.extractors, number=number), request.user)
         messages.success(request, f"Model {number} is live. It routes by its own evidence.")
-    except Refused as problem:
-        messages.error(request, str(problem))
     return redirect("learning", project.slug)
 
 

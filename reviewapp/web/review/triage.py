@@ -12,8 +12,8 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from reviewapp.models import Closure, Item, Project, State
 from reviewapp.services import access, holds, reviews, splitting, triage
 from reviewapp.services.access import REVIEWERS
-from reviewapp.services.errors import Refused
 from reviewapp.web.access import Request, allow
+from reviewapp.web.refusals import showing_refusal
 from reviewapp.web.review import forms, screen
 
 
@@ -114,9 +114,7 @@ def undo_on_item(request: Request, item: Item) -> HttpResponse:
     if not request.user.is_admin:
         allowed = allowed.filter(user=request.user)
     review = get_object_or_404(allowed, pk=forms.number_in(request.POST, "review"))
-    try:
+    with showing_refusal(request):
         triage.undo(review, request.user)
         messages.success(request, "Undone.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("item", item.pk)

@@ -12,8 +12,8 @@ from reviewapp.models import Field, PolicyChange, Project
 from reviewapp.services import audits, policy, tuning, versions
 from reviewapp.services.access import ADMINS
 from reviewapp.services.assessing import Assessor
-from reviewapp.services.errors import Refused
 from reviewapp.web.access import Request, allow
+from reviewapp.web.refusals import showing_refusal
 from reviewapp.web.tuning import charts, standing
 from reviewapp.web.tuning.forms import FieldPolicyForm, PercentField, ProjectPolicyForm
 
@@ -105,11 +105,9 @@ def _described(change: PolicyChange) -> list[tuple[str, str, str]]:
 @allow(ADMINS)
 @require_POST
 def roll_back(request: Request, project: Project, change_id: int) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         policy.roll_back(get_object_or_404(project.policy_changes, pk=change_id), request.user)
         messages.success(request, "Rolled back. Waiting items are being routed again.")
-    except Refused as problem:
-        messages.error(request, str(problem))
     return redirect("tuning", project.slug)
 
 
