@@ -6,10 +6,11 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from reviewapp.schema.limits import MAX_PAGES, MAX_PIXELS, UnreadableFile
 from reviewapp.schema.readings import Preview
@@ -27,6 +28,8 @@ UNSUPPORTED = (
 MOST_PIXELS = 40_000_000  # a little over A4 at 600 dpi
 LONGEST_SIDE = 32_000  # OpenCV warps nothing longer
 PREVIEW_PIXELS = 4_000_000
+BAND_PIXELS = 8_000_000
+ORIENTATION = ExifTags.Base.Orientation
 
 
 @contextmanager
@@ -46,30 +49,58 @@ def decode(file: Image.Image, frame: int, most_pixels: float = MOST_PIXELS) -> I
         if file.format in ("JPEG", "MPO"):  # These decode faster straight to a half or a quarter.
             scale = (most_pixels / 2 / (file.width * file.height)) ** 0.5
             file.draft(None, (math.ceil(file.width * scale), math.ceil(file.height * scale)))
-        ImageOps.exif_transpose(file, in_place=True)
-        page = _to_eight_bits(file) if file.mode.startswith(("I", "F")) else file
-        if page.has_transparency_data:
-            clear = page if page.mode == "RGBA" else page.convert("RGBA")
-            page = Image.new("RGB", page.size, "white")
-            page.paste(clear, mask=clear)
-        if page.mode not in ("L", "RGB"):
-            page = page.convert("L" if page.mode == "1" else "RGB")
+        file.load()
+        width, height = file.size
         across, down = map(float, file.info.get("dpi", (0, 0)))
         if file.mode == "1" and down and 1.5 < across / down < 2.5:  # a fax with tall pixels
-            page = page.resize((page.width, round(page.height * across / down)))
-        return shrink(page, most_pixels).convert("RGB")
-
-
-def shrink(page: Image.Image, most_pixels: float) -> Image.Image:
-    scale = min((most_pixels / (page.width * page.height)) ** 0.5, LONGEST_SIDE / max(page.size))
-    if scale >= 1:
+            height = round(height * across / down)
+        page = _flattened(file, _fitted(width, height, most_pixels))
+        page.getexif()[ORIENTATION] = file.getexif().get(ORIENTATION, 1)
+        if file.format != "TIFF":
+            file.close()  # it has no further page, so its pixels can go
+        ImageOps.exif_transpose(page, in_place=True)
         return page
-    width, height = (max(int(side * scale), 1) for side in page.size)
-    return page.resize((width, height), Image.Resampling.HAMMING, reducing_gap=2)
+
+
+def _flattened(file: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """Converted and shrunk in bands, so that a huge picture is never in memory twice."""
+    page, step = Image.new("RGB", size), file.height / size[1]
+    rows = math.ceil(size[1] * BAND_PIXELS / (file.width * file.height))
+    edges = list(pairwise([*range(0, size[1], rows), size[1]]))
+    boxes = [(0, int(top * step), file.width, math.ceil(end * step - 1e-6)) for top, end in edges]
+    is_deep = file.mode.startswith(("I", "F"))
+    # Many 16-bit files use only 10 or 12 of the bits.
+    brightest = max(_levels(file.crop(box)).max() for box in boxes) if is_deep else 0
+    for (top, end), box in zip(edges, boxes, strict=True):
+        band = file.crop(box)
+        if is_deep:
+            band = Image.fromarray((_levels(band) * (255 / (brightest or 1))).round().astype("B"))
+        page.paste(_resized(_on_white(band), (size[0], end - top)), (0, top))
+    return page
+
+
+def _levels(band: Image.Image) -> np.ndarray:
+    return np.nan_to_num(np.array(band, np.float32), copy=False, posinf=0).clip(0)
+
+
+def _on_white(band: Image.Image) -> Image.Image:
+    if band.has_transparency_data:
+        clear, band = band.convert("RGBA"), Image.new("RGB", band.size, "white")
+        band.paste(clear, mask=clear)
+    return band if band.mode in ("L", "RGB") else band.convert("L" if band.mode == "1" else "RGB")
+
+
+def _fitted(width: int, height: int, most_pixels: float) -> tuple[int, int]:
+    scale = min((most_pixels / (width * height)) ** 0.5, LONGEST_SIDE / max(width, height), 1)
+    return max(int(width * scale), 1), max(int(height * scale), 1)
+
+
+def _resized(page: Image.Image, size: tuple[int, int]) -> Image.Image:
+    return page if page.size == size else page.resize(size, Image.Resampling.HAMMING, None, 2)
 
 
 def preview(page: Image.Image, most_pixels: float = PREVIEW_PIXELS) -> Preview:
-    page = shrink(page, most_pixels)
+    page = _resized(page, _fitted(*page.size, most_pixels))
     page.save(encoded := io.BytesIO(), "JPEG", quality=82, comment=b"")
     return Preview(encoded.getvalue(), "image/jpeg", page.width, page.height)
 
@@ -90,14 +121,6 @@ def _page_frames(file: Image.Image) -> list[int]:
             frames.append(frame)
             check_pages(len(frames))
     raise UnreadableFile(UNSUPPORTED)
-
-
-def _to_eight_bits(page: Image.Image) -> Image.Image:
-    """Scaled by the brightest value, since many 16-bit files use only 10 or 12 of the bits."""
-    levels = np.nan_to_num(np.array(page, np.float32), copy=False, posinf=0)
-    levels.clip(0, out=levels)
-    levels *= 255 / (levels.max() or 1)
-    return Image.fromarray(levels.round(out=levels).astype(np.uint8))
 
 
 @contextmanager

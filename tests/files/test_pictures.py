@@ -10,6 +10,7 @@ from tests.files.samples import (
     shown,
     words,
 )
+from worker import pictures
 from worker.documents.text import read_text
 from worker.pages import open_image
 
@@ -107,3 +108,18 @@ def test_an_animation_is_one_page():
 
 def test_a_picture_that_mentions_pdf_in_its_header_is_still_a_picture():
     assert_looks_like_the_original(saved(picture(), "JPEG", comment=b"from %PDF-1.7"))
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "1", "I;16"])
+@pytest.mark.parametrize("most_pixels", [10**6, 30_000, 7_000])
+def test_decoding_in_bands_gives_the_same_page(mode, most_pixels, monkeypatch):
+    def decoded():
+        with pictures.open_picture(data) as (file, _):
+            return np.asarray(pictures.decode(file, 0, most_pixels), int)
+
+    shaded = np.asarray(picture().convert("L")) * np.linspace(0.6, 1, 200)[:, None]
+    page = Image.fromarray(shaded.astype(np.uint16 if mode == "I;16" else np.uint8))
+    data = saved(page.convert(mode, dither=Image.Dither.NONE), "PNG")
+    whole = decoded()
+    monkeypatch.setattr(pictures, "BAND_PIXELS", 20_000)
+    assert np.abs(decoded() - whole).mean() < (3 if most_pixels < 64_000 else 1e-9)

@@ -95,6 +95,8 @@ def _model() -> SiglipVisionModel:
     if device() != "cpu":
         return model.to(device(), torch.float16)
     quantise(model.encoder)
+    for weights in model.parameters():  # Copied, so that the mapped fp32 file leaves memory.
+        weights.data = weights.data.clone()
     return model
 
 
