@@ -14,8 +14,6 @@ task_prerun.connect(close_old_connections)
 
 app = Celery("reviewapp", include=["worker.tasks"])
 app.conf.update(
-    broker_url=settings.BROKER_URL or f"sqlite:///{settings.DATA_DIR}/broker.sqlite3",
-    broker_transport=None if settings.BROKER_URL else "reviewapp.project.broker:Transport",
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,  # the sweeper sends it again, so an upload never waits on the broker
@@ -28,8 +26,12 @@ app.conf.update(
     worker_hijack_root_logger=False,
 )
 if settings.BROKER_URL:
+    app.conf.broker_url = settings.BROKER_URL
     app.conf.broker_transport_options = {
         "socket_timeout": 5,
         "socket_connect_timeout": 2,
         "max_retries": 0,
     }
+else:
+    app.conf.broker_transport = "reviewapp.project.broker:Transport"
+    app.conf.broker_transport_options = {"path": settings.DATA_DIR / "broker.sqlite3"}
