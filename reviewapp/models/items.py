@@ -1,6 +1,7 @@
 import math
 import random
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from django.db import models
@@ -11,6 +12,7 @@ from reviewapp.models.accounts import User
 from reviewapp.models.projects import Project
 from reviewapp.schema.engine import Content
 from reviewapp.schema.readings import DocumentText, Word
+from reviewapp.schema.values import search_text
 
 
 class State(models.TextChoices):
@@ -83,6 +85,7 @@ class Item(models.Model):
     escalated_at = models.DateTimeField(null=True)
 
     # Copied from the current values, for search, ordering and finding duplicates.
+    search_text = models.TextField(blank=True)
     vendor = models.CharField(max_length=500, blank=True)
     due_on = models.DateField(null=True)
     number_key = models.CharField(max_length=32, blank=True)
@@ -118,6 +121,10 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        self.search_text = self.search_text or search_text(self.name, self.source)
+        super().save(**options)
 
     @property
     def is_held(self) -> bool:

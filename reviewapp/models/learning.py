@@ -65,6 +65,8 @@ class Calibration(models.Model):
     k_fits = models.JSONField(default=dict)  # by label
     certificates = models.JSONField(default=dict)  # by field
     drifts = models.JSONField(default=dict)  # by field: when its inputs were last seen to change
+    # The latest version, up to this one, that changed a policy, a threshold or the probabilities.
+    last_change = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "number", name="one_version_per_number")]

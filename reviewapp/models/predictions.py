@@ -2,6 +2,7 @@ from functools import cached_property
 
 import numpy as np
 from django.db import models
+from django.db.models import Q
 
 from reviewapp.models.accounts import User
 from reviewapp.models.items import Item
@@ -9,6 +10,8 @@ from reviewapp.models.learning import Extractor
 from reviewapp.models.projects import Field
 from reviewapp.schema.readings import Candidate, FieldReading
 from reviewapp.schema.reasons import Reason
+
+ASKED = Q(waiting=True) | Q(answered=True)
 
 
 class Route(models.TextChoices):
@@ -76,3 +79,10 @@ class Entry(Assessment):
     class Meta:
         ordering = ["field_id"]
         constraints = [models.UniqueConstraint("item", "field", name="one_entry_per_field")]
+        # Holds all that the queue's filters read, so that they need not visit these wide rows.
+        indexes = [
+            models.Index(
+                "item", "field", "waiting", "answered", "confidence", "reasons",
+                condition=ASKED, name="asked",
+            )
+        ]  # fmt: skip

@@ -73,4 +73,10 @@ class Outcome(models.Model):
     truly_present = models.BooleanField()
 
     class Meta:
-        indexes = [models.Index("field", "extractor", "counted_at", "drawn_at", name="evidence")]
+        # In the order of certifying, and with all that it reads.
+        indexes = [
+            models.Index(
+                "field", "extractor", "counted_at", "drawn_at", "id", "probability", "present",
+                "wrong", "truly_present", "overridden", "blind", "audit_chance", name="evidence",
+            )
+        ]  # fmt: skip

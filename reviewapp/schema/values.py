@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from stdnum import iban
 
@@ -25,6 +26,17 @@ def clean_text(text: str) -> str:
 def fold(text: str) -> str:
     """Text without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def without_case(text: str) -> str:
+    """For searching, since SQLite ignores case only from A to Z."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def search_text(name: str, source: str, values: Iterable[tuple[str, Value]] = ()) -> str:
+    """All that a search finds an item by. A label that applies is found by its name."""
+    texts = (field if value is True else value for field, value in values)
+    return without_case("\n".join(filter(None, (name, source, *texts))))
 
 
 def same_value(field_type: FieldType, a: Value, b: Value) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
@@ -18,7 +19,7 @@ from django.utils import timezone
 from reviewapp.models import Item, Project, State, User
 from reviewapp.project.snapshot import snapshot
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
-from reviewapp.services import deletion, files, integrity, rows
+from reviewapp.services import deletion, files, integrity, rows, setup
 from reviewapp.services.errors import Conflict, Refused
 
 MANIFEST = "manifest.json"  # written last, so a folder without it is no backup
@@ -30,6 +31,7 @@ class Manifest:
     made_at: str
     schema: list[str]
     rows: dict[str, int] = field(default_factory=dict)
+    columns: dict[str, list[str]] = field(default_factory=dict)
     files: int = 0
     deleted: list[int] = field(default_factory=list)  # items, while their files were being copied
     missing: list[str] = field(default_factory=list)
@@ -49,6 +51,7 @@ def write(folder: Path) -> Manifest:
         for table in rows.tables():
             count = _write_lines(_path_of(table, folder), rows.read(table))
             manifest.rows[table._meta.db_table] = count
+            manifest.columns[table._meta.db_table] = rows.column_names(table)
         _write_lines(folder / FILE_LIST, integrity.stored_files(Item.objects.all()))
     # A stored file never changes, so these can follow at leisure.
     for stored in (integrity.Stored(*line) for line in _read_lines(folder / FILE_LIST)):
@@ -81,14 +84,19 @@ def restore(folder: Path) -> Manifest:
         manifest = Manifest(**json.loads((folder / MANIFEST).read_text()))
     except (OSError, ValueError, TypeError) as error:
         raise Refused(f"{folder} is not a finished backup: it has no {MANIFEST}.") from error
-    if manifest.schema != _schema():
-        raise Refused("Another version made this backup. Restore with that one, then upgrade.")
+    if not set(manifest.schema) <= set(_schema()):
+        raise Refused("A later version made this backup. Upgrade, and then restore it.")
     _check_unused()
     try:
         _restore_files(folder, manifest)
-        _restore_rows(folder, manifest)
+        with setup.migrated_back_to(manifest.schema[-1]) as registry:
+            _restore_rows(folder, manifest, rows.tables(registry))
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise Refused(f"This backup is damaged, and nothing was restored: {error}") from error
+    Item.objects.filter(pk__in=manifest.deleted, state=State.SCORING).update(state=State.QUEUED)
+    for item_id in manifest.deleted:
+        with suppress(Conflict):
+            deletion.delete(item_id)
     return manifest
 
 
@@ -105,18 +113,21 @@ def _restore_files(folder: Path, manifest: Manifest) -> None:
 
 
 @transaction.atomic
-def _restore_rows(folder: Path, manifest: Manifest) -> None:
+def _restore_rows(folder: Path, manifest: Manifest, tables: list[rows.Table]) -> None:
     _check_unused()
-    rows.empty_all()
-    for table in rows.tables():
-        count = rows.insert(table, _read_lines(_path_of(table, folder)))
+    rows.empty(tables)
+    for table in tables:
+        names = manifest.columns.get(table._meta.db_table) or _columns_in_first_release(table)
+        count = rows.insert(table, names, _read_lines(_path_of(table, folder)))
         if count != manifest.rows[table._meta.db_table]:
             raise ValueError(f"{_path_of(table, folder)} is incomplete.")
-    rows.continue_ids()
-    Item.objects.filter(pk__in=manifest.deleted, state=State.SCORING).update(state=State.QUEUED)
-    for item_id in manifest.deleted:
-        with suppress(Conflict):
-            deletion.delete(item_id)
+    rows.continue_ids(tables)
+
+
+def _columns_in_first_release(table: rows.Table) -> list[str]:
+    """Its backups name no columns. They have them in the order in which the models still do."""
+    today = rows.column_names(apps.get_model(table._meta.label))
+    return sorted(rows.column_names(table), key=today.index)
 
 
 def _check_unused() -> None:

@@ -4,7 +4,9 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, QuerySet
+import numpy as np
+from django.db import transaction
+from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 
 from reviewapp.confidence import drift
@@ -21,14 +23,13 @@ from reviewapp.models import (
 )
 from reviewapp.services import audits
 
-COLUMNS = (
-    "probability",
-    "present",
-    "wrong",
-    "truly_present",
-    "overridden",
-    "blind",
-    "audit_chance",
+CHUNK = 10_000
+FLAGS = {
+    name: Q((name, True)) for name in ("present", "wrong", "truly_present", "overridden", "blind")
+} | {"drawn": Q(audit_chance__isnull=False)}
+# One number holds all of an answer's flags, as fetching costs by the column.
+PACKED = sum(
+    Case(When(flag, then=1 << place), default=0) for place, flag in enumerate(FLAGS.values())
 )
 
 
@@ -47,7 +48,12 @@ def count_new_answers(extractor: Extractor) -> None:
     uncounted = Outcome.objects.filter(
         field__in=project.fields.all(), extractor=extractor, counted_at=None, drawn_at__isnull=False
     )
-    uncounted.filter(due).update(counted_at=now)
+    # Found by a query of its own, or SQLite scans every outcome while it holds the write lock.
+    ids = list(uncounted.filter(due).values_list("pk", flat=True))
+    with transaction.atomic():
+        for start in range(0, len(ids), CHUNK):
+            chunk = Outcome.objects.filter(pk__in=ids[start : start + CHUNK], counted_at=None)
+            chunk.update(counted_at=now)
 
 
 def evidence_from(calibration: Calibration, field: Field) -> datetime | None:
@@ -68,14 +74,14 @@ def certify_field(field: Field, extractor: Extractor, since: datetime | None) ->
     return certificate
 
 
-def _rows(answers: QuerySet[Outcome]) -> list[tuple[Any, ...]]:
-    return list(answers.order_by("counted_at", "drawn_at", "id").values_list(*COLUMNS))
+def _rows(answers: QuerySet[Outcome]) -> list[tuple[float, int]]:
+    return list(answers.order_by("counted_at", "drawn_at", "id").values_list("probability", PACKED))
 
 
-def _certify(field: Field, rows: list[tuple[Any, ...]]) -> Certificate:
-    columns: list[Any] = list(zip(*rows, strict=True)) or [[]] * len(COLUMNS)
-    columns[-1] = [chance is not None for chance in columns[-1]]
-    return certify(Audits(*columns), field.target, field.project.miss_target)
+def _certify(field: Field, rows: list[tuple[float, int]]) -> Certificate:
+    table = np.array(rows, [("probability", float), ("packed", int)])
+    flags = {name: table["packed"] >> place & 1 == 1 for place, name in enumerate(FLAGS)}
+    return certify(Audits(table["probability"], **flags), field.target, field.project.miss_target)
 
 
 def find_drift(

@@ -27,7 +27,10 @@ from reviewapp.services.reporting.lines import Line, Topic
 
 TURN_SECONDS = 10
 CHUNK = 1_000
-BLANKED = ("name", "sha256", "source", "source_url", "error", "vendor", "number_key", "charge_key")
+BLANKED = (
+    "name", "sha256", "source", "source_url", "error", "search_text", "vendor", "number_key",
+    "charge_key",
+)  # fmt: skip
 EMPTIED = ("known_answers", "part", "due_on", "twin", "holder", "held_until", "escalated_at")
 
 

@@ -54,10 +54,18 @@ def _refit(extractor: Extractor, force: bool) -> bool:
         )
         new.certificates[field.name] = certificate.to_json()
 
-    compared = ("probability", "k_fits", "certificates", "drifts")
-    if not force and all(getattr(new, name) == getattr(old, name) for name in compared):
+    changes_routes = force or _routing_inputs(new) != _routing_inputs(old)
+    if not changes_routes and (new.certificates, new.drifts) == (old.certificates, old.drifts):
         return True
-    return _save(new, old)
+    return _save(new, old, changes_routes)
+
+
+def _routing_inputs(calibration: Calibration) -> tuple[object, ...]:
+    thresholds = {
+        name: (saved["present"]["threshold"], saved["absent"]["threshold"])
+        for name, saved in calibration.certificates.items()
+    }
+    return calibration.probability, calibration.k_fits, thresholds
 
 
 def _fit_probability(extractor: Extractor, fields: list[Field]) -> dict[str, Any]:
@@ -84,11 +92,12 @@ def _fit_k(field: Field, extractor: Extractor) -> dict[str, Any] | None:
 
 
 @transaction.atomic
-def _save(new: Calibration, old: Calibration) -> bool:
+def _save(new: Calibration, old: Calibration, changes_routes: bool) -> bool:
     project = Project.objects.select_for_update().get(pk=new.project_id)
     if new.extractor.calibrations.filter(number__gt=old.number).exists():
         return False
     new.number = (project.calibrations.aggregate(last=Max("number"))["last"] or 0) + 1
+    new.last_change = new.number if changes_routes else old.last_change
     new.save()
     dated = new.extractor.calibrations.filter(number__lte=new.number - VERSIONS_KEPT)
     dated.alias(place=F("number") % 100).exclude(place=0).delete()

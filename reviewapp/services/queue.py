@@ -10,7 +10,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Project, State, User
+from reviewapp.models.predictions import ASKED
 from reviewapp.schema.reasons import Reason
+from reviewapp.schema.values import without_case
 from reviewapp.services import audits as lottery
 from reviewapp.services import holds
 
@@ -46,10 +48,10 @@ class Selection:
         """No filter may give away what an audit hides."""
         if not self.narrows:
             return items
-        entries = Entry.objects.filter(item=OuterRef("pk"))
+        entries = Entry.objects.filter(ASKED, item=OuterRef("pk"))
         if text := self.search:
-            by_value = Q(vendor__icontains=text) | Exists(entries.filter(value__icontains=text))
-            found = Q(name__icontains=text) | Q(source__icontains=text) | (by_value & ~UNREVEALED)
+            is_shown = ~UNREVEALED | Q(name__icontains=text) | Q(source__icontains=text)
+            found = Q(search_text__contains=without_case(text)) & is_shown
             if (number := text.removeprefix("#")).isdecimal():
                 found |= Q(pk=int(number))
             items = items.filter(found)
@@ -63,8 +65,9 @@ class Selection:
         if self.below is not None or self.reason in GATE_REASONS:
             items = items.exclude(state=State.REVIEW, is_audit=True)
         if self.field or self.reason or self.below is not None:
-            asked = entries.filter(Q(waiting=True) | Q(answered=True, item__state=State.DONE))
-            items = items.filter(Exists(asked))
+            done = Q(state=State.DONE)
+            still_asked = Exists(entries.filter(waiting=True))
+            items = items.filter((done & Exists(entries)) | (~done & still_asked))
         return items
 
 

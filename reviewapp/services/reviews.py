@@ -38,9 +38,8 @@ def submit(
     saw_predictions: bool = True,
 ) -> Item:
     """Record an answer for each field in `typed`; pass only those that the person dealt with."""
-    item = Item.objects.select_for_update().get(pk=item_id)
-    if key and item.reviews.filter(key=key).exists():
-        return item
+    if key and (already := Item.objects.filter(pk=item_id, reviews__key=key).first()):
+        return already
     item = lock(item_id, user, revision)
     kind, entries = kind_of_answer(item, saw_predictions), settling.entries_of(item)
     if not typed:

@@ -7,14 +7,15 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, Q
 from django.utils import timezone
 
-from reviewapp.models import Entry, Item, Prediction, Project, Route, State
+from reviewapp.models import Calibration, Entry, Item, Prediction, Project, Route, State
 from reviewapp.schema.reasons import Reason
-from reviewapp.services import audits, settling, versions
+from reviewapp.services import audits, queue, settling, versions
 from reviewapp.services.assessing import Assessor
 
 ASSESSED = ["predicted", "confidence", "scores", "features", "reasons", "calibration_number"]
 ROUTED = [*ASSESSED, "prediction", "route", "passed_gate", "value", "waiting"]
 CHUNK = 20  # small, because a reviewer's submit waits for the write lock
+NEXT_IN_LINE = 200
 
 
 def route(item: Item, entries: Sequence[Entry], lottery: audits.Lottery) -> None:
@@ -41,15 +42,34 @@ def reroute(project: Project, seconds: float = 2) -> int:
     return count
 
 
+def _stale(project: Project, calibration: Calibration, movable: Q) -> list[int]:
+    """Every item follows a version that changes routes. Only those next in line follow the others,
+    to pick up newly confirmed values, or a large backlog would be routed again without end."""
+    behind = project.items.filter(
+        movable, drawn_at__isnull=False, calibration_number__lt=calibration.last_change
+    )
+    next_in_line = [
+        pk
+        for run in (queue.audits(project), queue.drawn(project))
+        for pk, number in run.values_list("pk", "calibration_number")[:NEXT_IN_LINE]
+        if number < calibration.number
+    ]
+    first = Item.objects.filter(movable, pk__in=next_in_line).order_by("calibration_number", "turn")
+    for items in (first, behind.order_by("calibration_number", "turn")):
+        if ids := list(items.values_list("pk", flat=True)[:CHUNK]):
+            return ids
+    return []
+
+
 def _reroute_chunk(project_id: int) -> int:
     project = Project.objects.get(pk=project_id)
+    if not queue.waiting(project).exists():
+        return 0
     assessor = Assessor(versions.live(project))
     # An item that someone has open, or has begun to answer, stays as they saw it.
     untouched = Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
     is_read = Exists(Prediction.objects.filter(item=OuterRef("pk"), extractor=assessor.extractor))
-    stale = project.items.filter(untouched, is_read, drawn_at__isnull=False)
-    stale = stale.filter(calibration_number__lt=assessor.calibration.number)
-    chosen = list(stale.order_by("calibration_number", "turn").values_list("pk", flat=True)[:CHUNK])
+    chosen = _stale(project, assessor.calibration, untouched & is_read)
     undrawn = audits.undrawn(project).filter(untouched, is_read).order_by("turn", "id")
     if not chosen and not undrawn.exists():
         return 0

@@ -5,31 +5,33 @@ from itertools import islice
 from typing import Any
 
 from django.apps import apps
-from django.contrib.auth.models import Group, Permission
+from django.apps.registry import Apps
 from django.core.management.color import no_style
 from django.db import connection, models
 from django.db.models.functions import Cast
 
-from reviewapp.models import Heartbeat, Prompt
-
 CHUNK = 1_000
+# These describe running processes, or are Django's permissions, which go unused.
+LEFT_OUT = ("heartbeat", "prompt", "user_groups", "user_user_permissions")
 
 Table = type[models.Model]
 
 
-def tables() -> list[Table]:
-    """All but those that describe running processes, and Django's permissions, which go unused."""
+def tables(registry: Apps = apps) -> list[Table]:
     return [
         table
-        for table in apps.get_app_config("reviewapp").get_models(include_auto_created=True)
-        if table not in (Heartbeat, Prompt)
-        and not any(column.related_model in (Group, Permission) for column in columns(table))
+        for table in registry.get_app_config("reviewapp").get_models(include_auto_created=True)
+        if table._meta.model_name not in LEFT_OUT
     ]
 
 
 def columns(table: Table) -> list[Any]:
     """The primary key first."""
     return sorted(table._meta.fields, key=lambda column: not column.primary_key)
+
+
+def column_names(table: Table) -> list[str]:
+    return [column.column for column in columns(table)]
 
 
 def read(table: Table) -> Iterator[tuple[Any, ...]]:
@@ -44,12 +46,12 @@ def read(table: Table) -> Iterator[tuple[Any, ...]]:
         rest = ordered.filter(pk__gt=chunk[-1][0])
 
 
-def insert(table: Table, rows: Iterable[list[Any]]) -> int:
+def insert(table: Table, names: list[str], rows: Iterable[list[Any]]) -> int:
     """Past the models, which would set their own times. Times, decimals and bytes are text."""
-    fields, quote = columns(table), connection.ops.quote_name
-    names = ", ".join(quote(column.column) for column in fields)
+    by_name, quote = {each.column: each for each in columns(table)}, connection.ops.quote_name
+    fields, listed = [by_name[name] for name in names], ", ".join(map(quote, names))
     places = ", ".join(["%s"] * len(fields))
-    statement = f"INSERT INTO {quote(table._meta.db_table)} ({names}) VALUES ({places})"
+    statement = f"INSERT INTO {quote(table._meta.db_table)} ({listed}) VALUES ({places})"
     coded = [(place, column) for place, column in enumerate(fields) if _is_coded(column)]
     count, rows = 0, iter(rows)
     with connection.cursor() as cursor:
@@ -62,15 +64,15 @@ def insert(table: Table, rows: Iterable[list[Any]]) -> int:
     return count
 
 
-def empty_all() -> None:
+def empty(tables: list[Table]) -> None:
     with connection.cursor() as cursor:
-        for table in tables():
+        for table in tables:
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(table._meta.db_table)}")
 
 
-def continue_ids() -> None:
+def continue_ids(tables: list[Table]) -> None:
     with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), tables()):
+        for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
 
 

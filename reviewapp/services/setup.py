@@ -1,8 +1,11 @@
 """Bringing a data folder up to date, whichever command opens it first."""
 
+import logging
 import secrets
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
+from django.apps.registry import Apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -12,6 +15,8 @@ from reviewapp.models import Project, Role, User
 from reviewapp.project import data_folder
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.services import projects
+
+log = logging.getLogger(__name__)
 
 FIRST_ADMIN = "admin"
 
@@ -29,10 +34,30 @@ def needs_migrating() -> bool:
 
 def migrate() -> None:
     with data_folder.locked(settings.DATA_DIR, "setup"):
-        if needs_migrating():
-            # On PostgreSQL a transaction keeps other machines out. SQLite cannot migrate in one.
-            with nullcontext() if connection.vendor == "sqlite" else transaction.atomic():
-                call_command("migrate", verbosity=0)
+        _migrate_forward()
+
+
+@contextmanager
+def migrated_back_to(migration: str) -> Iterator[Apps]:
+    """The tables and models of an earlier version, to be filled and then brought up to date."""
+    target = ("reviewapp", migration)
+    with data_folder.locked(settings.DATA_DIR, "setup"):
+        migrations = MigrationExecutor(connection)
+        migrations.migrate([target])
+        try:
+            yield migrations.loader.project_state(target).apps
+        finally:
+            _migrate_forward()
+
+
+def _migrate_forward() -> None:
+    if not needs_migrating():
+        return
+    if User._meta.db_table in connection.introspection.table_names():
+        log.warning("Bringing the tables up to date. A million items take a few minutes.")
+    # On PostgreSQL a transaction keeps other machines out. SQLite cannot migrate in one.
+    with nullcontext() if connection.vendor == "sqlite" else transaction.atomic():
+        call_command("migrate", verbosity=0)
 
 
 @transaction.atomic

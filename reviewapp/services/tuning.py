@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 
 from reviewapp.confidence import curves
 from reviewapp.models import Field, Outcome, Project, Review
@@ -114,8 +114,9 @@ class Answers:
 
 
 def seconds_per_value(project: Project) -> float | None:
+    is_own = Exists(project.items.filter(pk=OuterRef("item")))  # a join would sort them all
     timed = Review.objects.filter(
-        item__project=project, kind__in=[Review.Kind.REVIEW, Review.Kind.AUDIT], seconds__gt=0
+        is_own, kind__in=[Review.Kind.REVIEW, Review.Kind.AUDIT], seconds__gt=0
     )
     latest = list(timed.order_by("-id").values_list("pk", flat=True)[:MOST_REVIEWS_TIMED])
     rows = Review.objects.filter(pk__in=latest).annotate(values=Count("decisions"))

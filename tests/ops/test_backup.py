@@ -58,7 +58,7 @@ def everything():
 def lose_everything():
     for stored in integrity.stored_files(Item.objects.all()):
         default_storage.delete(stored.name)
-    rows.empty_all()
+    rows.empty(rows.tables())
 
 
 def test_a_restore_gives_back_every_row_and_file(used, receipts, tmp_path):

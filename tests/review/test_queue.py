@@ -1,3 +1,4 @@
+import io
 import threading
 from datetime import timedelta
 
@@ -8,7 +9,8 @@ from django.utils import timezone
 
 from reviewapp.models import Item, Review
 from reviewapp.schema.reasons import Reason
-from tests.factories import make_user
+from reviewapp.services import intake
+from tests.factories import answer, make_user
 from tests.review.screens import Screen, doubtful, signed_in, values_of
 
 
@@ -65,6 +67,19 @@ def test_filters_search_and_pages(routed, client, monkeypatch):
     everything = listed(client, "order=nonsense&below=x&page=-1")
     monkeypatch.setattr("reviewapp.web.review.queue.PAGE", 1)
     assert [item for page in (1, 2, 3, 4) for item in listed(client, f"page={page}")] == everything
+
+
+def test_search_ignores_case_in_any_alphabet_and_follows_corrections(routed, client, admin):
+    item = doubtful(routed, address="Königstraße 1")
+    queued, _ = intake.add_file(routed, "ΑΠΌΔΕΙΞΗ.pdf", io.BytesIO(b"new"), source="100%_sure")
+    assert listed(client, "search=KÖNIGSTRASSE") == [item.pk]
+    for text in ("απόδειξη", "%25_"):
+        assert listed(client, f"view=all&search={text}") == [queued.pk]
+    assert listed(client, "search=null") == []
+    answer(item, admin, address="Élysée")
+    assert listed(client, "view=done&search=élysée") == [item.pk]
+    assert listed(client, "view=done&field=address") == [item.pk]
+    assert listed(client, "view=all&search=könig") == []
 
 
 def test_a_reload_keeps_its_item_and_an_abandoned_one_returns(routed, client):

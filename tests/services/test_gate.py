@@ -15,6 +15,7 @@ from reviewapp.services import (
     learning,
     policy,
     projects,
+    queue,
     reviews,
     routing,
     versions,
@@ -107,6 +108,22 @@ def test_a_stricter_target_is_in_force_at_once_and_can_be_rolled_back(totals, re
     policy.roll_back(totals.policy_changes.latest("id"), admin)
     assert threshold(Project.objects.get())
     assert totals.policy_changes.filter(user=admin).count() == 2
+
+
+def test_only_a_change_of_routes_reaches_the_whole_backlog(totals, reviewer, admin, monkeypatch):
+    monkeypatch.setattr(routing, "NEXT_IN_LINE", 2)
+    monkeypatch.setattr(learning, "REFIT_AT_GROWTH", 2)
+    first, second, *_ = arrive(totals, 8)
+    answer(first, reviewer)
+    answer(second, reviewer)
+    learning.refit(totals.pk)
+    assert routing.reroute(totals, seconds=60) == 6
+    answer(queue.audits(totals).first(), reviewer)
+    learning.refit(totals.pk)
+    assert routing.reroute(totals, seconds=60) == 2
+    policy.change(totals, admin, {"amount_limit": 5})
+    assert routing.reroute(totals, seconds=60) == 5
+    assert all(Reason.OVER_LIMIT in reasons(item, "total") for item in queue.waiting(totals))
 
 
 def test_a_backlog_waits_for_one_bounded_sample(totals, reviewer, monkeypatch):
