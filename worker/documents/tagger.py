@@ -7,11 +7,10 @@ from pathlib import Path
 import safetensors.torch
 import torch
 from torch import Tensor, nn
-from transformers import CLIPTextConfig
-from transformers.models.clip.modeling_clip import CLIPEncoderLayer
 
 from reviewapp.schema.fields import FieldSpec
 from worker.device import device
+from worker.documents.block import Block
 from worker.documents.spelling import BUCKETS
 from worker.documents.traits import LEVELS, TRAITS
 from worker.documents.windows import NEIGHBOURS, RELATIONS, Window
@@ -39,15 +38,7 @@ class Tagger(nn.Module):
         self.traits = nn.EmbeddingBag(TRAITS * LEVELS, WIDTH, mode="sum")
         self.context = nn.Linear((1 + NEIGHBOURS) * SPELLING_WIDTH, WIDTH)
         self.relations = nn.Parameter(torch.randn(LAYERS * HEADS, RELATIONS) * 0.02)
-        # CLIP's encoder layer is a plain pre-norm block that takes an additive attention bias.
-        config = CLIPTextConfig(
-            hidden_size=WIDTH,
-            intermediate_size=2 * WIDTH,
-            num_attention_heads=HEADS,
-            hidden_act="relu",
-        )
-        config._attn_implementation = "eager"
-        self.layers = nn.ModuleList(CLIPEncoderLayer(config) for _ in range(LAYERS))
+        self.layers = nn.ModuleList(Block(WIDTH, HEADS) for _ in range(LAYERS))
         self.norm = nn.LayerNorm(WIDTH)
         self.roles = nn.Linear(WIDTH, len(ROLES))
         self.heads = nn.ModuleDict()
