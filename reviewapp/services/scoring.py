@@ -22,7 +22,8 @@ from reviewapp.services.errors import Refused, StorageFailed, is_disk_full
 
 log = logging.getLogger(__name__)
 
-TURN_SECONDS = 5  # then the worker's other queue gets a turn
+TURN_SECONDS = 1  # then the worker's other queue gets a turn
+PAUSE_SECONDS = 5
 STORED_TOGETHER = 8  # few, because a reviewer's submit waits for the write lock
 FAULT = "The worker met an error while reading this file; its log has the details."
 
@@ -41,7 +42,7 @@ def score_waiting(engine: Engine, kind: Kind) -> None:
             score_claim(engine, claim)
         except StorageFailed as problem:
             log.error("Reading is paused, and files wait in the queue. %s", problem)
-            time.sleep(TURN_SECONDS)
+            time.sleep(PAUSE_SECONDS)
 
 
 def score_claim(engine: Engine, claim: claims.Claim) -> None:
