@@ -1,5 +1,6 @@
 """The one entry point behind ./run, manage.py and the installed command."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ def main() -> None:
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         arguments.insert(0, "up")
     os.umask(0o077)  # the database, stored files and backups are for their owner alone
+    gc.set_threshold(20_000)  # nearly all objects are freed by reference count
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
 

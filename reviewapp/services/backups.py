@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +55,13 @@ def write(folder: Path) -> Manifest:
             manifest.columns[table._meta.db_table] = rows.column_names(table)
         _write_lines(folder / FILE_LIST, integrity.stored_files(Item.objects.all()))
     # A stored file never changes, so these can follow at leisure.
-    for stored in (integrity.Stored(*line) for line in _read_lines(folder / FILE_LIST)):
-        _copy(stored, folder / "files" / stored.name, manifest)
+    for stored, is_copied in files.several_at_once(partial(_copy_out, folder), _listed(folder)):
+        if is_copied:
+            manifest.files += 1
+        elif integrity.was_deleted(stored):
+            manifest.deleted.append(stored.item_id)
+        elif stored.is_needed:
+            manifest.missing.append(stored.name)
     os.sync()
     with (folder / MANIFEST).open("w") as file:
         json.dump(asdict(manifest), file, indent=1)
@@ -64,18 +70,28 @@ def write(folder: Path) -> Manifest:
     return manifest
 
 
-def _copy(stored: integrity.Stored, target: Path, manifest: Manifest) -> None:
+def _listed(folder: Path) -> Iterator[integrity.Stored]:
+    return (integrity.Stored(*line) for line in _read_lines(folder / FILE_LIST))
+
+
+def _copy_out(folder: Path, stored: integrity.Stored) -> bool:
     try:
         data = files.read(stored.name)
     except FileNotFoundError:
-        if integrity.was_deleted(stored):
-            manifest.deleted.append(stored.item_id)
-        elif stored.is_needed:
-            manifest.missing.append(stored.name)
-        return
+        return False
+    target = folder / "files" / stored.name
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_bytes(data)
-    manifest.files += 1
+    return True
+
+
+def _copy_in(folder: Path, stored: integrity.Stored) -> bool:
+    if not (path := folder / "files" / stored.name).exists():
+        return False
+    if not stored.matches(data := path.read_bytes()):
+        raise ValueError(f"{path} has changed.")
+    files.write(stored.name, data)
+    return True
 
 
 def restore(folder: Path) -> Manifest:
@@ -101,13 +117,8 @@ def restore(folder: Path) -> Manifest:
 
 
 def _restore_files(folder: Path, manifest: Manifest) -> None:
-    count = 0
-    for stored in (integrity.Stored(*line) for line in _read_lines(folder / FILE_LIST)):
-        if (path := folder / "files" / stored.name).exists():
-            if not stored.matches(data := path.read_bytes()):
-                raise ValueError(f"{path} has changed.")
-            files.write(stored.name, data)
-            count += 1
+    copies = files.several_at_once(partial(_copy_in, folder), _listed(folder))
+    count = sum(is_copied for _, is_copied in copies)
     if count != manifest.files:
         raise ValueError(f"{manifest.files - count} of its files are missing.")
 

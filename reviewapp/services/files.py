@@ -1,12 +1,20 @@
 """Where originals, page previews and trained weights are stored."""
 
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from itertools import islice
+from typing import TypeVar
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from reviewapp.models import Item
 from reviewapp.services.errors import StorageFailed
+
+AT_ONCE = 8
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def original_name(item: Item) -> str:
@@ -28,6 +36,14 @@ def write(name: str, data: bytes) -> None:
 def read(name: str) -> bytes:
     with default_storage.open(name) as file:
         return file.read()
+
+
+def several_at_once(action: Callable[[T], R], each: Iterable[T]) -> Iterator[tuple[T, R]]:
+    """Each with its result, in order. For work on many files, which mostly waits for storage."""
+    rest = iter(each)
+    with ThreadPoolExecutor(AT_ONCE) as threads:
+        while chunk := list(islice(rest, 1_000)):
+            yield from zip(chunk, threads.map(action, chunk), strict=True)
 
 
 def check() -> None:

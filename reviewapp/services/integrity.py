@@ -52,7 +52,9 @@ def fault_of(stored: Stored) -> str | None:
 
 def lessons() -> Iterator[tuple[Item, counts.Lesson]]:
     """What each item teaches, worked out afresh from its decisions."""
-    entries = Prefetch("entries", Entry.objects.select_related("field", "prediction"))
+    needed = ("item", "field", "predicted", "prediction__reading")
+    with_readings = Entry.objects.select_related("prediction").only(*needed)
+    entries = Prefetch("entries", with_readings.prefetch_related("field"))
     for ids in ids_in(Item.objects.filter(revision__gt=0, reading__isnull=False)):
         standing = Review.objects.filter(item__in=ids, undone_by=None)
         closed = set(standing.filter(kind=Review.Kind.CLOSE).values_list("item_id", flat=True))

@@ -84,9 +84,9 @@ def test_a_damaged_backup_restores_nothing(used, tmp_path, damaged):
 
 
 def test_an_item_deleted_during_a_backup_stays_deleted(used, tmp_path, monkeypatch):
-    item, read = Item.objects.filter(state="done").earliest("id"), files.read
+    item, listed = Item.objects.filter(state="done").earliest("id"), backups._listed
     with monkeypatch.context() as patch:
-        patch.setattr(files, "read", lambda name: deletion.delete(item.pk) or read(name))
+        patch.setattr(backups, "_listed", lambda at: deletion.delete(item.pk) or listed(at))
         assert backups.write(tmp_path).missing == []
     lose_everything()
     backups.restore(tmp_path)

@@ -62,7 +62,5 @@ class Command(AppCommand):
         address = settings.PUBLIC_URL.geturl() or own
         self.stdout.write(f"reviewapp is running at {address} (Ctrl-C stops it)")
         self.stdout.flush()
-        # A request's objects are nearly all freed by reference count, so sweep for cycles less.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        gc.freeze()  # what is loaded by now stays, so later sweeps need not look at it
         server.run()
