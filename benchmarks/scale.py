@@ -10,13 +10,14 @@ import argparse
 import io
 import os
 import re
-import resource
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 from benchmarks import synthetic_items
@@ -40,15 +41,17 @@ FURTHER_ADDRESSES = [
     f"/api{PROJECT}/items?state=failed",
     f"/api{PROJECT}/items?source=nowhere",
     f"{PROJECT}/queue?reason=duplicate",
+    f"{PROJECT}/queue?view=done&field=tax&below=1",
     f"{PROJECT}/queue?view=all&search=nowhere",
 ]
-WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # benchmarks.report_speed times this one
+WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # --whole times this one
 SAMPLE = "fixtures/samples/invoices"
 COMMANDS = [
     "token create admin",
     "reset_password reviewer1",
     f"import --project invoices --ignore-labels {SAMPLE}",
     f"score --project invoices {SAMPLE}",
+    "project create notes --kind documents --field total:amount",
     "doctor",
 ]
 
@@ -66,7 +69,7 @@ def prepare(items: int, waiting: float) -> None:
 
     for pragma in QUICK_AND_UNSAFE:
         connection.cursor().execute(f"PRAGMA {pragma}")
-    synthetic_items.fill(items, waiting)
+    synthetic_items.fill(items, waiting, all_files=True)
     every = items // TALLIED_ITEMS | 1
     others = Item.objects.alias(place=F("pk") % every).exclude(place=0)
     others.update(tallied_state=F("state"), tallied_revision=F("revision"))
@@ -165,13 +168,31 @@ def milliseconds(action: Callable[[], object]) -> tuple[float, object]:
     return 1000 * statistics.median(times), result
 
 
-def command_milliseconds(command: str) -> float:
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def run_command(command: str, **settings: str) -> str:
+    began = time.monotonic()
+    arguments = [sys.executable, "-m", "reviewapp", *command.split()]
+    child = subprocess.Popen(arguments, env=os.environ | settings, stdout=DEVNULL, stderr=DEVNULL)
+    _, status, used = os.wait4(child.pid, 0)
+    cpu, seconds = 1000 * (used.ru_utime + used.ru_stime), time.monotonic() - began
+    ended = f"exit {os.waitstatus_to_exitcode(status)} after {seconds:.1f} s"
+    return f"{cpu:>9.0f} ms  command: {command}  {ended}"
 
-    began = used()
-    subprocess.run([sys.executable, "-m", "reviewapp", *command.split()], capture_output=True)
-    return 1000 * (used() - began)
+
+def time_whole(scratch: Path) -> None:
+    """All that reads every item."""
+    from reviewapp.models import Project
+    from reviewapp.services.exporting import downloads, formats, records
+
+    selection = records.Selection(Project.objects.get(slug="receipts"))
+    for form in formats.Format:
+        began = time.process_time()
+        size = sum(map(len, downloads.of_values(selection, form).chunks))
+        took = 1000 * (time.process_time() - began)
+        print(f"{took:>9.0f} ms  whole export: {form}  {size / 2**20:.0f} MB", flush=True)
+    print(run_command(f"backup {scratch / 'backup'}"), flush=True)
+    print(run_command("doctor --all"), flush=True)
+    new = {"REVIEWAPP_DATA_DIR": str(scratch / "restored"), "REVIEWAPP_DATABASE_URL": ""}
+    print(run_command(f"restore {scratch / 'backup'}", **new), flush=True)
 
 
 def main() -> None:
@@ -179,9 +200,12 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=1_000)
     parser.add_argument("--waiting", type=float, default=0.3, help="the share left to review")
     parser.add_argument("--only", default="", help="a pattern for the names to time")
+    parser.add_argument(
+        "--whole", type=Path, help="also time exports, and a backup and restore in this new folder"
+    )
     options = parser.parse_args()
     os.environ["REVIEWAPP_LOG_LEVEL"] = "CRITICAL"
-    synthetic_items.open_scratch_folder()
+    synthetic_items.open_scratch_folder(may_be_postgresql=True)
     from reviewapp.models import Item
 
     if not Item.objects.exists():
@@ -194,7 +218,9 @@ def main() -> None:
                 print(f"{took:>9.0f} ms  {name}  {status}", flush=True)
     for command in COMMANDS:
         if re.search(options.only, f"command: {command}"):
-            print(f"{command_milliseconds(command):>9.0f} ms  command: {command}", flush=True)
+            print(run_command(command), flush=True)
+    if options.whole:
+        time_whole(options.whole)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ their rows until there are enough, and spreads them over 90 days.
 """
 
 import argparse
+import hashlib
 import os
 import random
 import sys
@@ -18,6 +19,7 @@ from typing import Any
 import django
 
 ORIGINALS = 250
+COPY = b"copy %d"
 WORDS = 120  # on a page, about as many as on a real receipt
 SPAN = timedelta(days=90)
 STRIDE = ORIGINALS * 10  # between the ids of one copy and the next, in tables other than items
@@ -25,9 +27,11 @@ COPIED = ("item", "reading", "prediction", "entry", "review", "decision", "outco
 SECONDS_AFTER_ARRIVAL = {"received_at": 0, "drawn_at": 5}  # every other time is an hour after
 
 
-def open_scratch_folder() -> None:
-    if "REVIEWAPP_DATA_DIR" not in os.environ or "REVIEWAPP_DATABASE_URL" in os.environ:
-        sys.exit("Set REVIEWAPP_DATA_DIR to a scratch folder, and no REVIEWAPP_DATABASE_URL.")
+def open_scratch_folder(*, may_be_postgresql: bool = False) -> None:
+    if "REVIEWAPP_DATABASE_URL" in os.environ and not may_be_postgresql:
+        sys.exit("This would write to the database in REVIEWAPP_DATABASE_URL. Unset it.")
+    if "REVIEWAPP_DATA_DIR" not in os.environ:
+        sys.exit("Set REVIEWAPP_DATA_DIR to a scratch folder.")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
     django.setup()
     from reviewapp.services import setup
@@ -35,8 +39,13 @@ def open_scratch_folder() -> None:
     setup.prepare()
 
 
-def fill(items: int, waiting: float, pictures: Sequence[Path] = ()) -> None:
-    """Django must be set up, on a new data folder. `pictures` stand in for the drawn pages."""
+def fill(
+    items: int, waiting: float, pictures: Sequence[Path] = (), all_files: bool = False
+) -> None:
+    """Django must be set up, on a new data folder. `pictures` stand in for the drawn pages.
+
+    Only the waiting items get stored files, unless `all_files` is set.
+    """
     from django.db import connection, transaction
 
     from reviewapp.models import Item
@@ -49,6 +58,7 @@ def fill(items: int, waiting: float, pictures: Sequence[Path] = ()) -> None:
     step = SPAN / (ORIGINALS * (len(copies) + 1))
     with transaction.atomic(), connection.cursor() as cursor:
         _make_originals(waiting, pictures)
+        connection.connection.create_function("sha256_of_copy", 1, _sha256_of_copy)
         for name in COPIED:
             statement = _copy_statement(name, step)
             for copy in copies:
@@ -56,7 +66,8 @@ def fill(items: int, waiting: float, pictures: Sequence[Path] = ()) -> None:
             if times := _times(name, step, "0"):
                 changes = ", ".join(f"{column} = {time}" for column, time in times.items())
                 cursor.execute(f"UPDATE reviewapp_{name} SET {changes} WHERE {_is_original(name)}")
-    _link_previews()
+        cursor.execute(f"UPDATE reviewapp_count SET count = count * {len(copies) + 1}")
+    _add_files(Item.objects.all() if all_files else Item.objects.filter(state="review"))
 
 
 def _make_originals(waiting: float, pictures: Sequence[Path]) -> None:
@@ -143,7 +154,8 @@ def _copy_statement(name: str, step: timedelta) -> str:
             values[field.column] += f" + :copy * {_stride(target or name)}"
     values |= _times(name, step, ":copy")
     if name == "item":
-        values["sha256"] = values["charge_key"] = "lower(hex(randomblob(16)))"
+        values["sha256"] = f"sha256_of_copy({values['id']})"
+        values["charge_key"] = "lower(hex(randomblob(16)))"
         values["name"] = f"'file-' || (id + :copy * {ORIGINALS}) || '.png'"
         values["confidence"] = "confidence * (1 - abs(random() / 1e20))"
     if name == "entry":  # a vendor of its own, so that an answered copy is no other's twin
@@ -158,19 +170,23 @@ def _copy_statement(name: str, step: timedelta) -> str:
     )
 
 
-def _link_previews() -> None:
-    """Give each waiting copy its original's page, as a hard link."""
+def _sha256_of_copy(number: int) -> str:
+    return hashlib.sha256(COPY % number).hexdigest()
+
+
+def _add_files(items: Any) -> None:
+    """Give each copy a few bytes of its own, and its original's page as a hard link."""
     from django.conf import settings
 
-    from reviewapp.models import Item
     from reviewapp.services import files
 
-    waiting = Item.objects.filter(state="review").only("project_id", "sha256")
-    paths = {item.pk: settings.MEDIA_ROOT / files.preview_name(item, 0) for item in waiting}
-    for number, path in paths.items():
-        if number > ORIGINALS:
-            path.parent.mkdir(exist_ok=True)
-            path.hardlink_to(paths[(number - 1) % ORIGINALS + 1])
+    pages: dict[int, Path] = {}
+    for item in items.only("project_id", "sha256").order_by("pk").iterator():
+        page = settings.MEDIA_ROOT / files.preview_name(item, 0)
+        if page != (original := pages.setdefault(item.pk % ORIGINALS, page)):
+            page.parent.mkdir(exist_ok=True)
+            page.hardlink_to(original)
+            (settings.MEDIA_ROOT / files.original_name(item)).write_bytes(COPY % item.pk)
 
 
 def main() -> None:
