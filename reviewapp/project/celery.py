@@ -33,5 +33,6 @@ if settings.BROKER_URL:
         "max_retries": 0,
     }
 else:
+    app.conf.broker_url = "sqlite://embedded"  # only a name, without which kombu warns
     app.conf.broker_transport = "reviewapp.project.broker:Transport"
     app.conf.broker_transport_options = {"path": settings.DATA_DIR / "broker.sqlite3"}

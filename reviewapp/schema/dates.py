@@ -5,19 +5,16 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
-from functools import cache
 
-from babel.dates import get_day_names, get_month_names
-
+from reviewapp.schema.calendar_words import MONTHS, WEEKDAYS
 from reviewapp.schema.errors import AmbiguousValue, InvalidValue
 from reviewapp.schema.fields import DateOrder
 
-LANGUAGES = ("en", "de", "de_AT", "fr", "es", "nl")
 YEARS = range(1950, 2100)
 TIME = re.compile(r"t?(?<!\d)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?|z|[+-]\d\d:\d\d)?")
 # A till may print year, day, month. From a person, 2023-13-05 is a slip of the finger.
 NO_SUCH_MONTH = re.compile(r"\s*\d{4}[-./ ](1[3-9]|[23]\d)[-./ ]\d")
-FILLERS = frozenset({"st", "nd", "rd", "th", "er", "of", "de", "del", "le", "den", "the"})
+IGNORED = WEEKDAYS | {"st", "nd", "rd", "th", "er", "of", "de", "del", "le", "den", "the"}
 
 
 def _plain(text: str) -> str:
@@ -26,33 +23,11 @@ def _plain(text: str) -> str:
     )
 
 
-@cache
-def month_numbers() -> dict[str, int]:
-    """Each month's names and abbreviations, in lower case and without accents."""
-    return {"sept": 9, "mrz": 3, "maerz": 3, "fev": 2} | {
-        _plain(name).rstrip("."): number
-        for language in LANGUAGES
-        for width in ("wide", "abbreviated")
-        for number, name in get_month_names(width, locale=language).items()
-    }
-
-
-@cache
-def _ignored_words() -> frozenset[str]:
-    weekdays = {
-        _plain(name).rstrip(".")
-        for language in LANGUAGES
-        for width in ("wide", "abbreviated")
-        for name in get_day_names(width, locale=language).values()
-    }
-    return (FILLERS | weekdays).difference(month_numbers())
-
-
 def date_readings(text: str) -> tuple[date, ...]:
     """No reading if this is not a date; two, day-first then month-first, if it is ambiguous."""
     parts = re.findall(r"[0-9]+|[^\W0-9_]+", TIME.sub(" ", _plain(text)))
     readings = []
-    for year, month, day in _orders([part for part in parts if part not in _ignored_words()]):
+    for year, month, day in _orders([part for part in parts if part not in IGNORED]):
         if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
             continue
         century = 0 if len(year) == 4 else 2000 if year < "70" else 1900
@@ -71,7 +46,7 @@ def _orders(parts: list[str]) -> list[tuple[str, str, str]]:
     if len(parts) != 3 or len(numbers) < 2:
         return []
     if len(numbers) == 2:
-        month = month_numbers().get(next(part for part in parts if not part.isdecimal()))
+        month = MONTHS.get(next(part for part in parts if not part.isdecimal()))
         year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
         return [(year, str(month), day)] if month else []
     first, second, third = numbers

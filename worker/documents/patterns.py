@@ -8,8 +8,9 @@ from functools import cache
 
 from stdnum import numdb
 
+from reviewapp.schema.calendar_words import MONTHS
 from reviewapp.schema.currencies import SHARED_SIGNS, SIGNS
-from reviewapp.schema.dates import date_readings, month_numbers
+from reviewapp.schema.dates import date_readings
 
 
 class Shape(IntEnum):
@@ -53,7 +54,7 @@ _BODY = (
     rf"|{_MINUS}?(?<![^\W\d]){_ANY_NUMBER} ?{CURRENCY}(?! ?\d)"
     rf"|{_MINUS}?(?<![\w.,/])[1-9]\d{{0,2}}(?:[.,'’]\d{{3}})+(?![.,/-]?\w)"
 )
-_MONTH = "(?:{})".format("|".join(sorted(month_numbers(), key=len, reverse=True)))
+_MONTH = "(?:{})".format("|".join(sorted(MONTHS, key=len, reverse=True)))
 _DAY = r"(?<!\d)\d\d?(?:st|nd|rd|th|er)?"
 # OCR often runs the year and the time together.
 _YEAR_END = r"(?:(?=\d\d?:\d\d)|(?![\d:]|[./]\d)|(?=:\D))"

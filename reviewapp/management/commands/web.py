@@ -1,3 +1,4 @@
+import ctypes
 import gc
 import ipaddress
 import socket
@@ -6,11 +7,13 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from waitress import create_server
 
 from reviewapp.management.base import AppCommand
 
 MAX_REQUEST_BYTES = 512 * 2**20
+M_ARENA_MAX = -8
 
 
 def add_address_arguments(parser: CommandParser) -> None:
@@ -33,6 +36,14 @@ def host_names(address: str) -> list[str]:
     return [] if settings.PUBLIC_URL.hostname else ["*"]
 
 
+def keep_threads_small() -> None:
+    """Each would keep megabytes of its own: glibc's heap for it, and SQLite's cache of pages."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_ARENA_MAX, 1)
+    if connection.vendor == "sqlite":
+        connection.settings_dict["OPTIONS"]["init_command"] += "; PRAGMA cache_size=-512"
+
+
 class Command(AppCommand):
     help = "Serve the pages and the API."
 
@@ -40,6 +51,7 @@ class Command(AppCommand):
         add_address_arguments(parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        keep_threads_small()
         listener = listen(host, port)
         settings.ALLOWED_HOSTS += host_names(listener.getsockname()[0])
         proxy: dict[str, Any] = {}
