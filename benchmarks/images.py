@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 from transformers import SiglipTextModel
 
+from benchmarks.paired import difference
 from benchmarks.splits import elog_split, rows
 from reviewapp.schema.builtin import ELOG_LABELS
 from worker.images import backbone, heads
@@ -91,14 +92,13 @@ def cross_validate(images: Images, among: np.ndarray, texts: np.ndarray) -> np.n
     return scores
 
 
-def f1_scores(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    said = scores.mean(axis=2) > 0.5
+def f1_scores(truth: np.ndarray, said: np.ndarray) -> np.ndarray:
     return 2 * (said & truth).sum(axis=0) / np.maximum(said.sum(axis=0) + truth.sum(axis=0), 1)
 
 
 def report(name: str, truth: np.ndarray, scores: np.ndarray) -> None:
-    f1 = f1_scores(truth, scores)
-    right = (scores.mean(axis=2) > 0.5) == truth
+    said = scores.mean(axis=2) > 0.5
+    f1, right = f1_scores(truth, said), said == truth
     print(f"{name}: {len(truth)} images, macro F1 {f1.mean():.3f}, labels right {right.mean():.3f}")
     for label, score, count in zip(LABELS, f1, truth.sum(axis=0), strict=True):
         print(f"  {label:15} F1 {score:.2f} of {count}")
@@ -137,33 +137,52 @@ def _share_right(
     return float((said == images.truth[chosen]).mean())
 
 
+def held_out(
+    images: Images, texts: np.ndarray, model: bytes | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Scores by folds within train and by `model` in test, then by folds over everything."""
+    training = images.split == "train"
+    scores = cross_validate(images, training, texts)
+    scores[~training] = member_scores(images.embeddings[~training], model)
+    return scores, cross_validate(images, np.ones_like(training), texts)
+
+
+def compare(truth: np.ndarray, ours: np.ndarray, plain: np.ndarray) -> None:
+    marks = [np.stack([truth, scores.mean(axis=2) > 0.5], axis=1) for scores in (ours, plain)]
+    print("  Macro F1:", difference(lambda m: float(f1_scores(m[:, 0], m[:, 1]).mean()), *marks))
+    print("  Labels right:", difference(lambda m: float((m[:, 0] == m[:, 1]).mean()), *marks))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path, default=user_cache_path("reviewapp") / "images")
     parser.add_argument("--scores", type=Path, help="save every image's held-out member scores")
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--rebuild", action="store_true", help="replace the shipped weights")
-    mode.add_argument("--plain", action="store_true", help="use fp32 SigLIP at 224 pixels")
+    parser.add_argument("--rebuild", action="store_true", help="replace the shipped weights")
+    parser.add_argument("--plain", action="store_true", help="compare with fp32 at 224 pixels")
     arguments = parser.parse_args()
 
-    images = load_images(arguments.folder, arguments.cache, arguments.plain)
+    images = load_images(arguments.folder, arguments.cache, plain=False)
     training = images.split == "train"
     texts = embed_prompts() if arguments.rebuild else heads.shipped().texts
     if arguments.rebuild:
         heads.SHIPPED.write_bytes(train(images, training, texts))
-    model = train(images, training, texts) if arguments.plain else None
-    scores = cross_validate(images, training, texts)
-    scores[~training] = member_scores(images.embeddings[~training], model)
+    ours, theirs = held_out(images, texts, None), None
     if arguments.scores:
         columns = {name: getattr(images, name) for name in ("files", "repos", "split", "truth")}
-        np.savez(arguments.scores, labels=LABELS, scores=scores, **columns)
-    report("Test repositories", images.truth[~training], scores[~training])
-    report("Cross-validation in train (tuned on)", images.truth[training], scores[training])
-    everything = cross_validate(images, np.ones_like(training), texts)
-    report("Cross-validation over all", images.truth, everything)
-    if not arguments.plain:
-        report_learning(images)
+        np.savez(arguments.scores, labels=LABELS, scores=ours[0], **columns)
+    if arguments.plain:
+        plain = load_images(arguments.folder, arguments.cache, plain=True)
+        theirs = held_out(plain, texts, train(plain, training, texts))
+    for name, which, chosen in (
+        ("Test repositories", 0, ~training),
+        ("Cross-validation in train (tuned on)", 0, training),
+        ("Cross-validation over all", 1, np.ones_like(training)),
+    ):
+        report(name, images.truth[chosen], ours[which][chosen])
+        if theirs:
+            compare(images.truth[chosen], ours[which][chosen], theirs[which][chosen])
+    report_learning(images)
 
 
 if __name__ == "__main__":

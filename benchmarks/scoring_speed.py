@@ -1,53 +1,49 @@
-"""CPU time of scoring, beside the plain use of the same libraries, at equal threads.
+"""Scoring beside its peers, in turns within one run and at equal threads.
 
-OMP_NUM_THREADS=1 python -m benchmarks.scoring_speed DATA [--files 16]
+    OMP_NUM_THREADS=1 python -m benchmarks.scoring_speed DATA [--stack servers]
+
+The peers are RapidOCR with its defaults, for OCR alone, and plain fp32 SigLIP on one image at a
+time. "Bare" is our models in a loop. "Whole" is an installation, from upload to stored result.
 """
 
 import argparse
 import io
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import psutil
 import torch
 from PIL import Image
-from rapidocr import RapidOCR
 
-from benchmarks.splits import rows, share
-from reviewapp.schema.builtin import ELOG_LABELS, INVOICE_FIELDS, RECEIPT_FIELDS
-from reviewapp.schema.fields import FieldSpec
-from worker import pdf
-from worker.device import threads
-from worker.documents.extract import extract
-from worker.documents.text import read_text
-from worker.images import backbone, heads
-from worker.pages import open_image
+from benchmarks import plain_ocr, serving
+from reviewapp.schema.builtin import BUILTIN_PROJECTS
+from reviewapp.schema.engine import Content
+from tests.stack.installation import Installation
+from worker import engine, pdf
+from worker.images import backbone
 
 A4_AT_150_DPI = 1240 * 1754
+ROUNDS = 2
+# For each project: what its files are, and how many make a round.
+SETS = {"receipts": ("Scans", 12), "invoices": ("Born-digital PDFs", 20), "elog": ("Images", 60)}
 
 
 class Stopwatch:
     def __init__(self) -> None:
-        self.seconds: dict[str, float] = defaultdict(float)
+        self.cpu: dict[str, float] = defaultdict(float)
+        self.wall: dict[str, float] = defaultdict(float)
 
     @contextmanager
-    def __call__(self, name: str) -> Iterator[None]:
-        start = time.process_time()
+    def __call__(self, name: str, cpu: Callable[[], float] = time.process_time) -> Iterator[None]:
+        used, began = cpu(), time.monotonic()
         yield
-        self.seconds[name] += time.process_time() - start
-
-
-def sample(folder: Path, count: int) -> list[bytes]:
-    """One more than `count`, because the first file only warms the models up."""
-    names = sorted((row["file"] for row in rows(folder / "labels.csv")), key=_lot)
-    return [(folder / name).read_bytes() for name in names[: count + 1]]
-
-
-def _lot(name: str) -> float:
-    return share(name, "speed")
+        self.wall[name] += time.monotonic() - began
+        self.cpu[name] += cpu() - used
 
 
 def page_pictures(data: bytes) -> list[bytes | np.ndarray]:
@@ -58,59 +54,69 @@ def page_pictures(data: bytes) -> list[bytes | np.ndarray]:
         return [pdf.render(page, A4_AT_150_DPI) for page in document]
 
 
-def time_documents(name: str, files: list[bytes], fields: tuple[FieldSpec, ...]) -> None:
-    settings = {"EngineConfig.onnxruntime.intra_op_num_threads": threads() or -1}
-    plain = RapidOCR(params={"Global.log_level": "error", **settings})
-    plain(page_pictures(files[0])[0])
-    extract(read_text(files[0])[0], fields)
-    watch, pages = Stopwatch(), 0
-    for data in files[1:]:
+plain_siglip = cache(backbone.plain_model)
+
+
+def peer(slug: str, files: Sequence[bytes], watch: Stopwatch) -> None:
+    for data in files:
+        if slug == "elog":
+            with watch("peer"), torch.inference_mode():
+                square = Image.open(io.BytesIO(data)).convert("RGB").resize((224, 224))
+                pixels = torch.from_numpy(np.array(square)).permute(2, 0, 1)
+                plain_siglip()(pixels[None] / 127.5 - 1)
+            continue
         for picture in page_pictures(data):
-            pages += 1
-            with watch("plain"):
-                plain(picture)
-        with watch("read"):
-            text, _ = read_text(data)
-        with watch("extract"):
-            extract(text, fields)
-    theirs, read, tag = (watch.seconds[step] / pages for step in ("plain", "read", "extract"))
-    print(f"{name}, CPU seconds a page over {pages} pages")
-    print(f"  RapidOCR, defaults  {theirs:.2f}")
-    print(f"  read_text           {read:.2f}  ({read / theirs:.0%})")
-    print(f"  and extract         {read + tag:.2f}  ({(read + tag) / theirs:.0%})")
+            with watch("peer"):
+                plain_ocr.reader()(picture)
 
 
-def time_images(files: list[bytes]) -> None:
-    plain = backbone.plain_model()
-    labels = [label.name for label in ELOG_LABELS]
-    watch = Stopwatch()
-    for position, data in enumerate(files):
-        if position == 1:
-            watch.seconds.clear()
-        with watch("plain"), torch.inference_mode():
-            square = Image.open(io.BytesIO(data)).convert("RGB").resize((224, 224))
-            plain(torch.from_numpy(np.array(square)).permute(2, 0, 1)[None] / 127.5 - 1)
-        with watch("embed"):
-            vector = backbone.embed([open_image(data)[0]])
-        with watch("heads"):
-            heads.score_labels(vector, labels, None)
-    theirs, embed, members = (watch.seconds[step] for step in ("plain", "embed", "heads"))
-    count, ours = len(files) - 1, embed + members
-    print(f"Images a CPU second over {count} images")
-    print(f"  SigLIP, fp32        {count / theirs:.2f}")
-    print(f"  the image worker    {count / ours:.2f}  ({theirs / ours:.2f} times)")
-    print(f"  the members add     {members / embed:.1%}")
+def bare(slug: str, files: Sequence[bytes], watch: Stopwatch) -> None:
+    _, kind, fields = BUILTIN_PROJECTS[slug]
+    size = engine.batch_size(kind)
+    with watch("bare"):
+        for start in range(0, len(files), size):
+            for content in engine.read(kind, files[start : start + size], previews=False):
+                assert isinstance(content, Content)
+                with watch("predict"):
+                    engine.predict(content, fields, None)
+
+
+def compare(app: Installation, data: Path, slug: str) -> str:
+    def of_installation() -> float:
+        return sum(sum(each.cpu_times()[:2]) for each in processes)
+
+    processes: list[psutil.Process] = [p for part in app.parts.values() for p in part.family()]
+    name, size = SETS[slug]
+    files, watch = serving.sample(data, slug, ROUNDS * size), Stopwatch()
+    for side in (peer, bare):  # to load their models
+        side(slug, files[:1], Stopwatch())
+    for start in range(0, len(files), size):
+        peer(slug, chosen := files[start : start + size], watch)
+        bare(slug, chosen, watch)
+        with watch("whole", of_installation):
+            serving.through_queue(app, slug, chosen)
+    cpu, wall = watch.cpu, watch.wall
+    return (
+        f"{name:<18}{len(files):>6}"
+        + "".join(f"{cpu[side] / len(files):>7.3f}" for side in ("peer", "bare", "whole"))
+        + "".join(f"{cpu[side] / cpu['peer']:>11.0%}" for side in ("bare", "whole"))
+        + f"{wall['bare'] / wall['whole']:>12.0%}{cpu['predict'] / cpu['bare']:>17.1%}"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds receipts-sroie, invoices and elog")
-    parser.add_argument("--files", type=int, default=16)
-    arguments = parser.parse_args()
-    data, count = arguments.data, arguments.files
-    time_documents("Scans", sample(data / "receipts-sroie", count), RECEIPT_FIELDS)
-    time_documents("Born-digital PDFs", sample(data / "invoices", count // 4 or 1), INVOICE_FIELDS)
-    time_images(sample(data / "elog", count))
+    parser.add_argument("--stack", choices=serving.STACKS, default="embedded")
+    parser.add_argument("--only", choices=SETS, nargs="+", default=list(SETS))
+    options = parser.parse_args()
+    with serving.running(options.stack, options.data) as app:
+        print(f"{'':<24}   CPU seconds a file   Of the peer's CPU  Whole's rate  Tagger or members")
+        print(
+            f"{'':<18} files   peer   bare  whole       bare      whole   of bare's    of bare's CPU"
+        )
+        for slug in options.only:
+            print(compare(app, options.data, slug), flush=True)
 
 
 if __name__ == "__main__":

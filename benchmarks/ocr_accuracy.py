@@ -1,0 +1,54 @@
+"""What our quicker OCR costs in fields read right, beside RapidOCR's defaults under one tagger.
+
+python -m benchmarks.ocr_accuracy DATA [--cache FOLDER]
+"""
+
+import argparse
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks import plain_ocr
+from benchmarks.document_sets import FIELDS, labelled_documents
+from benchmarks.paired import difference
+from benchmarks.text_cache import DEFAULT_CACHE
+from reviewapp.schema.values import same_value
+from worker.documents import ocr
+from worker.documents.extract import extract
+
+SETS = ("receipts-sroie", "receipts-wild")
+
+
+def marks(data: Path, name: str, cache: Path) -> np.ndarray:
+    """For each held-out document: how many values were right, and how many were labelled."""
+    counts = []
+    for document in labelled_documents(data, name, cache, ["test", "unseen"]):
+        answers, readings = document.example.answers, extract(document.example.text, FIELDS[name])
+        right = [
+            same_value(field.type, readings[field.name].value, answers[field.name])
+            for field in FIELDS[name]
+            if field.name in answers
+        ]
+        counts.append((sum(right), len(right)))
+    return np.array(counts)
+
+
+def share_right(counts: np.ndarray) -> float:
+    return float(counts[:, 0].sum() / counts[:, 1].sum())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds the labelled sets")
+    parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
+    options = parser.parse_args()
+    for name in SETS:
+        ours = marks(options.data, name, options.cache)
+        with patch.object(ocr, "read_page", plain_ocr.read_page):
+            plain = marks(options.data, name, options.cache / "plain")
+        print(f"{name}, {ours[:, 1].sum()} values: {difference(share_right, ours, plain)}")
+
+
+if __name__ == "__main__":
+    main()
