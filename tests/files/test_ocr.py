@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from tests.files.samples import WORDS, assert_boxes_cover_the_ink, picture, saved, words
+from worker.documents import ocr_models
 from worker.documents.layout import Piece, clean, rows
 from worker.documents.text import read_text
 
@@ -49,6 +50,22 @@ def test_a_long_till_roll_is_read_to_its_end_with_no_line_twice():
 def test_a_blank_page_has_no_words(size):
     text, previews = read_text(saved(Image.new("L", size, "white")))
     assert (text.words, len(previews)) == ([], 1)
+
+
+def test_a_gpus_batch_of_lines_is_halved_when_memory_runs_out(monkeypatch):
+    session, sizes = ocr_models.session(ocr_models.RECOGNISER), []
+    whole_run = session.run
+
+    def run(names, inputs):
+        sizes.append(len(inputs["x"]))
+        if sizes[-1] > 1:
+            raise ocr_models.Fail("Failed to allocate memory for requested buffer")
+        return whole_run(names, inputs)
+
+    monkeypatch.setattr(ocr_models, "on_gpu", lambda: True)
+    monkeypatch.setattr(session, "run", run)
+    assert words(read_text(saved(picture()))[0]) == WORDS
+    assert max(sizes) > 1
 
 
 def test_odd_characters_are_dropped_and_real_ones_kept():

@@ -5,12 +5,14 @@ from importlib.metadata import distribution
 
 import numpy as np
 import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, RuntimeException
 
 from worker.device import requested_device, threads
 
 DETECTOR = "PP-OCRv6_det_small.onnx"
 RECOGNISER = "PP-OCRv6_rec_small.onnx"
 FLIP_CLASSIFIER = "ch_ppocr_mobile_v2.0_cls_mobile.onnx"
+CUDA = "CUDAExecutionProvider"
 
 
 def run(model: str, images: np.ndarray) -> np.ndarray:
@@ -18,7 +20,13 @@ def run(model: str, images: np.ndarray) -> np.ndarray:
     planes = np.ascontiguousarray(images[..., ::-1].transpose(0, 3, 1, 2), dtype=np.float32)
     planes /= 127.5
     planes -= 1
-    return session(model).run(None, {"x": planes})[0]
+    try:
+        return session(model).run(None, {"x": planes})[0]
+    except (Fail, RuntimeException) as error:
+        # Only its message says that memory ran out.
+        if len(images) == 1 or "memory" not in str(error):
+            raise
+    return np.concatenate([run(model, half) for half in np.array_split(images, 2)])
 
 
 @cache
@@ -28,10 +36,9 @@ def alphabet() -> list[str]:
     return ["", *characters.rstrip("\n").split("\n"), " "]
 
 
-@cache
 def on_gpu() -> bool:
-    wanted = requested_device().startswith(("auto", "cuda"))
-    return wanted and "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+    """Asked of a session, since one that cannot start CUDA falls back on the CPU."""
+    return CUDA in session(RECOGNISER).get_providers()
 
 
 @cache
@@ -45,9 +52,11 @@ def session(model: str) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     providers: list[str | tuple[str, dict[str, str]]] = ["CPUExecutionProvider"]
-    if on_gpu():
+    wants_gpu = requested_device().startswith(("auto", "cuda"))
+    if wants_gpu and CUDA in onnxruntime.get_available_providers():
+        onnxruntime.preload_dlls()  # finds the CUDA libraries that came with torch
         index = requested_device().partition(":")[2] or "0"
         settings = {"device_id": index, "cudnn_conv_algo_search": "HEURISTIC"}
-        providers.insert(0, ("CUDAExecutionProvider", settings))
+        providers.insert(0, (CUDA, settings))
     path = distribution("rapidocr").locate_file(f"rapidocr/models/{model}")
     return onnxruntime.InferenceSession(str(path), options, providers=providers)
