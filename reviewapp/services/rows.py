@@ -7,7 +7,7 @@ from typing import Any
 from django.apps import apps
 from django.apps.registry import Apps
 from django.core.management.color import no_style
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models.functions import Cast
 
 CHUNK = 1_000
@@ -49,19 +49,27 @@ def read(table: Table) -> Iterator[tuple[Any, ...]]:
 def insert(table: Table, names: list[str], rows: Iterable[list[Any]]) -> int:
     """Past the models, which would set their own times. Times, decimals and bytes are text."""
     by_name, quote = {each.column: each for each in columns(table)}, connection.ops.quote_name
-    fields, listed = [by_name[name] for name in names], ", ".join(map(quote, names))
-    places = ", ".join(["%s"] * len(fields))
-    statement = f"INSERT INTO {quote(table._meta.db_table)} ({listed}) VALUES ({places})"
-    coded = [(place, column) for place, column in enumerate(fields) if _is_coded(column)]
-    count, rows = 0, iter(rows)
-    with connection.cursor() as cursor:
-        while chunk := list(islice(rows, CHUNK)):
-            for row in chunk:
-                for place, column in coded:
-                    row[place] = column.get_db_prep_save(column.to_python(row[place]), connection)
-            cursor.executemany(statement, chunk)
-            count += len(chunk)
+    coded = [(place, by_name[name]) for place, name in enumerate(names) if _is_coded(by_name[name])]
+    target = f"{quote(table._meta.db_table)} ({', '.join(map(quote, names))})"
+    count, rows, database = 0, iter(rows), connections[DEFAULT_DB_ALIAS]
+    while chunk := list(islice(rows, CHUNK)):
+        for row in chunk:
+            for place, column in coded:
+                row[place] = column.get_db_prep_save(column.to_python(row[place]), database)
+        _insert_chunk(target, chunk)
+        count += len(chunk)
     return count
+
+
+def _insert_chunk(target: str, chunk: list[list[Any]]) -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in chunk:
+                    copy.write_row(row)
+        else:
+            places = ", ".join(["%s"] * len(chunk[0]))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({places})", chunk)
 
 
 def empty(tables: list[Table]) -> None:
