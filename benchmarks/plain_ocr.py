@@ -1,6 +1,7 @@
 """RapidOCR with its default settings: what our OCR's speed and accuracy are compared with."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from rapidocr import RapidOCR
@@ -17,10 +18,10 @@ def reader() -> RapidOCR:
 
 def read_page(pixels: np.ndarray) -> tuple[np.ndarray, list[Run]]:
     """A stand-in for `worker.documents.ocr.read_page`."""
-    found = reader()(np.ascontiguousarray(pixels[..., ::-1]), return_word_box=True)
+    found: Any = reader()(np.ascontiguousarray(pixels[..., ::-1]), return_word_box=True)
     runs = [
         [_piece(*word) for word in line if clean(word[0])]
-        for line in (found.word_results if len(found) else ())  # type: ignore[union-attr]
+        for line in (found.word_results if len(found) else ())
     ]
     return pixels, list(filter(None, runs))
 

@@ -3,7 +3,8 @@
     REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.scale --items 1000000 --waiting 0.3
 
 Requests pass through all of Django, in this process, and what they write is rolled back. Times are
-CPU milliseconds. A folder that is already filled is used as it is.
+CPU milliseconds. A folder that is already filled is used as it is. To time PostgreSQL, restore the
+backup that --whole makes into it; those times are by the clock, so that they include the server's.
 """
 
 import argparse
@@ -160,11 +161,12 @@ def rolled_back(action: Callable[[], object]) -> object:
 
 
 def milliseconds(action: Callable[[], object]) -> tuple[float, object]:
+    clock = time.monotonic if "REVIEWAPP_DATABASE_URL" in os.environ else time.process_time
     times: list[float] = []
     while len(times) < CALLS and sum(times) < 0.5:
-        began = time.process_time()
+        began = clock()
         result = rolled_back(action)
-        times.append(time.process_time() - began)
+        times.append(clock() - began)
     return 1000 * statistics.median(times), result
 
 
@@ -210,6 +212,8 @@ def main() -> None:
 
     if not Item.objects.exists():
         prepare(options.items, options.waiting)
+    if options.whole:  # first, while no deletion has removed a file
+        time_whole(options.whole)
     for timed in (chores, requests):
         for name, action in timed():
             if re.search(options.only, name):
@@ -219,8 +223,6 @@ def main() -> None:
     for command in COMMANDS:
         if re.search(options.only, f"command: {command}"):
             print(run_command(command), flush=True)
-    if options.whole:
-        time_whole(options.whole)
 
 
 if __name__ == "__main__":

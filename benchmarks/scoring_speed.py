@@ -31,6 +31,10 @@ A4_AT_150_DPI = 1240 * 1754
 ROUNDS = 2
 # For each project: what its files are, and how many make a round.
 SETS = {"receipts": ("Scans", 12), "invoices": ("Born-digital PDFs", 20), "elog": ("Images", 60)}
+HEADINGS = """\
+                           CPU seconds a file     Of the peer's CPU  Whole's rate  Tagger, members
+                   files   peer   bare  whole       bare      whole     of bare's    of bare's CPU\
+"""
 
 
 class Stopwatch:
@@ -100,7 +104,7 @@ def compare(app: Installation, data: Path, slug: str) -> str:
         f"{name:<18}{len(files):>6}"
         + "".join(f"{cpu[side] / len(files):>7.3f}" for side in ("peer", "bare", "whole"))
         + "".join(f"{cpu[side] / cpu['peer']:>11.0%}" for side in ("bare", "whole"))
-        + f"{wall['bare'] / wall['whole']:>12.0%}{cpu['predict'] / cpu['bare']:>17.1%}"
+        + f"{wall['bare'] / wall['whole']:>14.0%}{cpu['predict'] / cpu['bare']:>17.1%}"
     )
 
 
@@ -111,10 +115,7 @@ def main() -> None:
     parser.add_argument("--only", choices=SETS, nargs="+", default=list(SETS))
     options = parser.parse_args()
     with serving.running(options.stack, options.data) as app:
-        print(f"{'':<24}   CPU seconds a file   Of the peer's CPU  Whole's rate  Tagger or members")
-        print(
-            f"{'':<18} files   peer   bare  whole       bare      whole   of bare's    of bare's CPU"
-        )
+        print(HEADINGS)
         for slug in options.only:
             print(compare(app, options.data, slug), flush=True)
 

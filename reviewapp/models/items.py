@@ -122,7 +122,7 @@ class Item(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.search_text = self.search_text or search_text(self.name, self.source)
         super().save(**options)
 

@@ -35,7 +35,7 @@ def without_case(text: str) -> str:
 
 def search_text(name: str, source: str, values: Iterable[tuple[str, Value]] = ()) -> str:
     """All that a search finds an item by. A label that applies is found by its name."""
-    texts = (field if value is True else value for field, value in values)
+    texts = (field if value is True else value or "" for field, value in values)
     return without_case("\n".join(filter(None, (name, source, *texts))))
 
 

@@ -28,7 +28,7 @@ FLAGS = {
     name: Q((name, True)) for name in ("present", "wrong", "truly_present", "overridden", "blind")
 } | {"drawn": Q(audit_chance__isnull=False)}
 # One number holds all of an answer's flags, as fetching costs by the column.
-PACKED = sum(
+PACKED: Any = sum(
     Case(When(flag, then=1 << place), default=0) for place, flag in enumerate(FLAGS.values())
 )
 

@@ -69,7 +69,7 @@ def _reroute_chunk(project_id: int) -> int:
     # An item that someone has open, or has begun to answer, stays as they saw it.
     untouched = Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
     is_read = Exists(Prediction.objects.filter(item=OuterRef("pk"), extractor=assessor.extractor))
-    chosen = _stale(project, assessor.calibration, untouched & is_read)
+    chosen = _stale(project, assessor.calibration, Q(untouched, is_read))
     undrawn = audits.undrawn(project).filter(untouched, is_read).order_by("turn", "id")
     if not chosen and not undrawn.exists():
         return 0
