@@ -20,6 +20,7 @@ from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
+from zipfile import ZipFile
 
 from benchmarks import synthetic_items
 
@@ -86,7 +87,7 @@ def requests() -> Timed:
     from django.test import Client
 
     from reviewapp.models import Project, User
-    from reviewapp.services import changes, desk, settling, tokens
+    from reviewapp.services import changes, desk, reviews, settling, tokens
     from tests.test_every_url import API, PAGES
 
     admin, project = User.objects.get(username="admin"), Project.objects.get(slug="receipts")
@@ -95,7 +96,8 @@ def requests() -> Timed:
     )
     client.force_login(admin)
     hook = {"url": "http://127.0.0.1/", "defaults": {"position": changes.place_new(project)}}
-    item = project.items.filter(state="review").earliest("pk")
+    item, undone = project.items.filter(state="review").order_by("pk")[:2]
+    reviews.submit(undone.pk, admin, {"total": "1.00"})
     names = {
         "slug": project.slug,
         "item_id": item.pk,
@@ -106,14 +108,21 @@ def requests() -> Timed:
     }
     form = {"revision": 0, "value.total": "1.00", "closure": "unreadable", "note": "Unclear"}
     stamp = desk.stamp_of(item, settling.entries_of(item))
-    form |= {"key": "once", "stamp": stamp, "to": "invoices"}
+    form |= {"key": "once", "stamp": stamp, "to": "invoices", "item": item.pk}
+    form |= {"review": undone.reviews.latest("pk").pk}
+    with ZipFile(archive := io.BytesIO(), "w") as packed:
+        packed.writestr("a.png", "a")
 
     def send(method: str, route: str) -> object:
-        address = route.format(**names, number=0 if "/pages/" in route else 1)
+        own = names | {"item_id": undone.pk} if route.endswith("/undo") else names
+        address = route.format(**own, number=0 if "/pages/" in route else 1)
+        if route.endswith("/grid"):  # its queries do not depend on the kind, which it insists on
+            Project.objects.filter(pk=project.pk).update(kind="images")
         if route.endswith("/decisions"):
             response = client.post(address, {"fields": {"total": "1.00"}}, "application/json")
         elif method == "POST":
-            response = client.post(address, form | {"file": SimpleUploadedFile("a.png", b"a")})
+            data = archive.getvalue() if route.endswith("/archives") else b"a"
+            response = client.post(address, form | {"file": SimpleUploadedFile("a.png", data)})
         else:
             response = client.generic(method, address)
         response.getvalue()
@@ -170,6 +179,13 @@ def milliseconds(action: Callable[[], object]) -> tuple[float, object]:
     return 1000 * statistics.median(times), result
 
 
+def time_each(timed: Callable[[], Timed], pattern: str) -> None:
+    for name, action in timed():
+        if re.search(pattern, name):
+            took, result = milliseconds(action)
+            print(f"{took:>9.0f} ms  {name}  {result if timed is requests else ''}", flush=True)
+
+
 def run_command(command: str, **settings: str) -> str:
     began = time.monotonic()
     arguments = [sys.executable, "-m", "reviewapp", *command.split()]
@@ -215,11 +231,7 @@ def main() -> None:
     if options.whole:  # first, while no deletion has removed a file
         time_whole(options.whole)
     for timed in (chores, requests):
-        for name, action in timed():
-            if re.search(options.only, name):
-                took, result = milliseconds(action)
-                status = result if timed is requests else ""
-                print(f"{took:>9.0f} ms  {name}  {status}", flush=True)
+        rolled_back(partial(time_each, timed, options.only))
     for command in COMMANDS:
         if re.search(options.only, f"command: {command}"):
             print(run_command(command), flush=True)
