@@ -90,7 +90,7 @@ def _copy_in(folder: Path, stored: integrity.Stored) -> bool:
         return False
     if not stored.matches(data := path.read_bytes()):
         raise ValueError(f"{path} has changed.")
-    files.write(stored.name, data)
+    files.write(stored.name, data, synced=False)
     return True
 
 
@@ -121,6 +121,7 @@ def _restore_files(folder: Path, manifest: Manifest) -> None:
     count = sum(is_copied for _, is_copied in copies)
     if count != manifest.files:
         raise ValueError(f"{manifest.files - count} of its files are missing.")
+    os.sync()
 
 
 @transaction.atomic

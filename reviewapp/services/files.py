@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
@@ -26,9 +28,14 @@ def preview_name(item: Item, page: int) -> str:
     return f"{original_name(item)}.page-{page}"
 
 
-def write(name: str, data: bytes) -> None:
+def write(name: str, data: bytes, *, synced: bool = True) -> None:
+    """Unless `synced`, a crash can leave a file on a disk cut off, until `os.sync` is called."""
     try:
-        default_storage.save(name, ContentFile(data))
+        if synced or settings.STORAGE_URL:
+            default_storage.save(name, ContentFile(data))
+        else:
+            (path := Path(default_storage.path(name))).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
     except OSError as error:
         raise StorageFailed(f"The server could not store this file: {error.strerror}.") from error
 
