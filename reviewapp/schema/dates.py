@@ -1,7 +1,6 @@
 """A strict reader of absolute dates, which reports both readings when there are two."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
@@ -9,6 +8,7 @@ from datetime import date
 from reviewapp.schema.calendar_words import MONTHS, WEEKDAYS
 from reviewapp.schema.errors import AmbiguousValue, InvalidValue
 from reviewapp.schema.fields import DateOrder
+from reviewapp.schema.letters import plain_letters
 
 YEARS = range(1950, 2100)
 TIME = re.compile(r"t?(?<!\d)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]\.?m\.?|z|[+-]\d\d:\d\d)?")
@@ -17,15 +17,9 @@ NO_SUCH_MONTH = re.compile(r"\s*\d{4}[-./ ](1[3-9]|[23]\d)[-./ ]\d")
 IGNORED = WEEKDAYS | {"st", "nd", "rd", "th", "er", "of", "de", "del", "le", "den", "the"}
 
 
-def _plain(text: str) -> str:
-    return "".join(
-        c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c)
-    )
-
-
 def date_readings(text: str) -> tuple[date, ...]:
     """No reading if this is not a date; two, day-first then month-first, if it is ambiguous."""
-    parts = re.findall(r"[0-9]+|[^\W0-9_]+", TIME.sub(" ", _plain(text)))
+    parts = re.findall(r"[0-9]+|[^\W0-9_]+", TIME.sub(" ", plain_letters(text)))
     readings = []
     for year, month, day in _orders([part for part in parts if part not in IGNORED]):
         if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:

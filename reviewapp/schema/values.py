@@ -11,8 +11,10 @@ from reviewapp.schema.currencies import parse_currency
 from reviewapp.schema.dates import parse_date
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import DateOrder, FieldType, Value
+from reviewapp.schema.letters import plain_letters
 
 MAX_LENGTH = 500
+VALUES_FOLLOW = "\t"  # in a search text
 # Control characters, lone surrogates, and marks that reverse the direction of text.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -28,15 +30,10 @@ def fold(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
-def without_case(text: str) -> str:
-    """For searching, since SQLite ignores case only from A to Z."""
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def search_text(name: str, source: str, values: Iterable[tuple[str, Value]] = ()) -> str:
     """All that a search finds an item by. A label that applies is found by its name."""
     texts = (field if value is True else value or "" for field, value in values)
-    return without_case("\n".join(filter(None, (name, source, *texts))))
+    return plain_letters(f"{name}\n{source}{VALUES_FOLLOW}" + "\n".join(filter(None, texts)))
 
 
 def same_value(field_type: FieldType, a: Value, b: Value) -> bool:

@@ -6,13 +6,16 @@ from datetime import timedelta
 from itertools import chain
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices, Value
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import LessThan
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Project, State, User
 from reviewapp.models.predictions import ASKED
+from reviewapp.schema.letters import plain_letters
 from reviewapp.schema.reasons import Reason
-from reviewapp.schema.values import without_case
+from reviewapp.schema.values import VALUES_FOLLOW, clean_text
 from reviewapp.services import audits as lottery
 from reviewapp.services import holds
 
@@ -49,9 +52,9 @@ class Selection:
         if not self.narrows:
             return items
         entries = Entry.objects.filter(ASKED, item=OuterRef("pk"))
-        if text := self.search:
-            is_shown = ~UNREVEALED | Q(name__icontains=text) | Q(source__icontains=text)
-            found = Q(search_text__contains=without_case(text)) & is_shown
+        if text := plain_letters(clean_text(self.search)):
+            in_name_or_source = LessThan(_place_of(text), _place_of(VALUES_FOLLOW))
+            found = Q(search_text__contains=text) & (~UNREVEALED | Q(in_name_or_source))
             if (number := text.removeprefix("#")).isdecimal():
                 found |= Q(pk=int(number))
             items = items.filter(found)
@@ -69,6 +72,10 @@ class Selection:
             still_asked = Exists(entries.filter(waiting=True))
             items = items.filter((done & Exists(entries)) | (~done & still_asked))
         return items
+
+
+def _place_of(text: str) -> StrIndex:
+    return StrIndex("search_text", Value(text))
 
 
 def waiting(project: Project) -> QuerySet[Item]:

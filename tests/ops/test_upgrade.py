@@ -32,7 +32,7 @@ def test_an_earlier_backup_is_restored_whole_and_brought_up_to_date(app, backup,
         kept = [at for at, name in enumerate(names) if name not in ("search_text", "last_change")]
         now = [[row[at] for at in kept] for row in cells(tmp_path / "new", table)]
         assert now == cells(backup, table)
-    found = "SELECT name, state FROM reviewapp_item WHERE search_text LIKE '%café “2”%2.10%'"
+    found = "SELECT name, state FROM reviewapp_item WHERE search_text LIKE '%cafe “2”%2.10%'"
     assert app.query(found) == [("file-3.png", "done")]
     assert not app.query("SELECT id FROM reviewapp_calibration WHERE last_change != number")
 

@@ -10,8 +10,8 @@ from django.utils import timezone
 from reviewapp.models import Item, Review
 from reviewapp.schema.reasons import Reason
 from reviewapp.services import intake
-from tests.factories import answer, make_user
-from tests.review.screens import Screen, doubtful, signed_in, values_of
+from tests.factories import answer, make_document, make_user
+from tests.review.screens import Screen, audit, doubtful, signed_in, values_of
 
 
 @pytest.fixture
@@ -69,10 +69,12 @@ def test_filters_search_and_pages(routed, client, monkeypatch):
     assert [item for page in (1, 2, 3, 4) for item in listed(client, f"page={page}")] == everything
 
 
-def test_search_ignores_case_in_any_alphabet_and_follows_corrections(routed, client, admin):
+def test_search_ignores_case_and_accents_in_any_alphabet_and_follows_corrections(
+    routed, client, admin
+):
     item = doubtful(routed, address="Königstraße 1")
     queued, _ = intake.add_file(routed, "ΑΠΌΔΕΙΞΗ.pdf", io.BytesIO(b"new"), source="100%_sure")
-    assert listed(client, "search=KÖNIGSTRASSE") == [item.pk]
+    assert listed(client, "search=KONIGSTRASSE") == [item.pk]
     for text in ("απόδειξη", "%25_"):
         assert listed(client, f"view=all&search={text}") == [queued.pk]
     assert listed(client, "search=null") == []
@@ -80,6 +82,13 @@ def test_search_ignores_case_in_any_alphabet_and_follows_corrections(routed, cli
     assert listed(client, "view=done&search=élysée") == [item.pk]
     assert listed(client, "view=done&field=address") == [item.pk]
     assert listed(client, "view=all&search=könig") == []
+
+
+def test_a_blind_audit_is_found_by_its_name_alone(receipts, client):
+    options = {"name": "СЧЁТ.pdf"}
+    item = audit(make_document, receipts, blind=True, vendor="Zebra", intake_options=options)
+    assert listed(client, "search=счёт") == [item.pk]
+    assert listed(client, "search=zebra") == listed(client, "search=.pdf%0A%09z") == []
 
 
 def test_a_reload_keeps_its_item_and_an_abandoned_one_returns(routed, client):
