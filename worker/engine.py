@@ -37,9 +37,8 @@ def check_models() -> str:
 
 
 def batch_size(kind: Kind) -> int:
-    if kind == Kind.DOCUMENTS:
-        return 1
-    return 8 if device() == "cpu" else 64
+    images = 8 if device() == "cpu" else 64
+    return images if kind == Kind.IMAGES else 1
 
 
 def read(

@@ -11,6 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from reviewapp.models import Project
+from reviewapp.schema.engine import DeviceMissing
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
 from reviewapp.schema.limits import UnreadableFile
@@ -34,10 +35,13 @@ class AppCommand(BaseCommand):
         try:
             self.prepare()
             return super().execute(*args, **options)
-        except (Refused, InvalidTable, UnreadableFile) as problem:
+        except (Refused, InvalidTable, UnreadableFile, DeviceMissing) as problem:
             raise CommandError(str(problem)) from problem
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
+        except KeyboardInterrupt:
+            self.say("Stopped.")
+            sys.exit(128 + signal.SIGINT)
 
     def prepare(self) -> None:
         if password := setup.prepare():

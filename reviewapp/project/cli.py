@@ -5,11 +5,15 @@ import os
 import sys
 from pathlib import Path
 
+from reviewapp.project.version import VERSION
+
 PACKAGE_PARENT = Path(__file__).resolve().parents[2]
 
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if arguments in (["--version"], ["version"]):
+        return print(VERSION)
     if arguments[:1] == ["test"]:
         os.chdir(PACKAGE_PARENT)
         os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments[1:]])

@@ -1,42 +1,41 @@
 """Django's settings. Operators change them through REVIEWAPP_* variables (docs/operations.md)."""
 
-import sys
 from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import environ
 import platformdirs
 from django.http.request import split_domain_port
 
 from reviewapp.project import data_folder
-
-env = environ.Env()
-env.prefix = "REVIEWAPP_"
+from reviewapp.project import variables as env
 
 PACKAGE_DIR = Path(__file__).resolve().parents[1]
 # A wheel carries templates, static and fixtures inside the package; a checkout, beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = Path(env.str("DATA_DIR", platformdirs.user_data_dir("reviewapp"))).expanduser().resolve()
+DATA_DIR = Path(env.text("DATA_DIR", platformdirs.user_data_dir("reviewapp")))
+DATA_DIR = DATA_DIR.expanduser().resolve()
 data_folder.create(DATA_DIR)
 
-SECRET_KEY = env.str("SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
-ADMIN_PASSWORD = env.str("ADMIN_PASSWORD", "")
-TIME_ZONE = env.str("TIME_ZONE", "UTC")
+SECRET_KEY = env.text("SECRET_KEY") or data_folder.secret_key(DATA_DIR)
+ADMIN_PASSWORD = env.text("ADMIN_PASSWORD")
+TIME_ZONE = env.parsed("TIME_ZONE", "UTC", ZoneInfo, "a zone such as Europe/Paris").key
 USE_I18N = False
 
 # The address that people type. With https, a proxy in front holds the certificate.
-PUBLIC_URL = urlsplit(env.str("URL", "").lower())
-if PUBLIC_URL.geturl() and not (PUBLIC_URL.hostname and PUBLIC_URL.scheme in ("http", "https")):
-    sys.exit("REVIEWAPP_URL must be an address such as https://review.example.org.")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = urlsplit(env.url("URL", ("http", "https"), "https://review.example.org").lower())
+if PUBLIC_URL.geturl() and not PUBLIC_URL.hostname:
+    env.refuse("URL", "an address with a host name")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.listed(env.text("ALLOWED_HOSTS"))]
 if PUBLIC_URL.hostname:
     ALLOWED_HOSTS.append(split_domain_port(PUBLIC_URL.netloc)[0])
     CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"]
 HAS_TLS = PUBLIC_URL.scheme == "https"
-TRUSTED_PROXY = env.str("TRUSTED_PROXY", "127.0.0.1" if HAS_TLS else "")
+TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1" if HAS_TLS else "")
 if HAS_TLS:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = PUBLIC_URL.netloc
@@ -47,15 +46,20 @@ if HAS_TLS:
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Named by a string because reviewapp never imports the worker.
-ENGINE = env.str("ENGINE", "worker.engine")
-BROKER_URL = env.str("BROKER_URL", "")
-SCORING_LEASE = timedelta(seconds=env.float("SCORING_LEASE_SECONDS", 30))
-FILE_SECONDS = env.float("FILE_SECONDS", 15 * 60)  # the longest that reading one file may take
+ENGINE = env.text("ENGINE", "worker.engine")
+BROKER_URL = env.url("BROKER_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:6379/0")
+SCORING_LEASE = timedelta(seconds=env.seconds("SCORING_LEASE_SECONDS", 30))
+FILE_SECONDS = env.seconds("FILE_SECONDS", 900)  # the longest that reading one file may take
 REVIEW_LEASE = timedelta(minutes=5)
 
 # Admins may watch only folders inside these, and send webhooks to no private network but these.
-WATCH_ROOTS = [Path(root) for root in env.list("WATCH_ROOTS", default=[DATA_DIR / "inbox"])]
-WEBHOOK_NETWORKS = [ip_network(each.strip()) for each in env.list("WEBHOOK_NETWORKS", default=[])]
+WATCH_ROOTS = [*map(Path, env.listed(env.text("WATCH_ROOTS")))] or [DATA_DIR / "inbox"]
+WEBHOOK_NETWORKS = env.parsed(
+    "WEBHOOK_NETWORKS",
+    "",
+    lambda networks: [*map(ip_network, env.listed(networks))],
+    "networks such as 10.0.0.0/8, with commas between",
+)
 IS_DEMO = (DATA_DIR / "simulated").exists()
 
 SQLITE = {
@@ -68,16 +72,17 @@ SQLITE = {
     },
 }
 DATABASE: dict[str, Any] = SQLITE
-if env.str("DATABASE_URL", ""):
-    given = env.db_url("DATABASE_URL")
+SCHEMES = ("postgresql", "postgres", "psql", "pgsql", "sqlite")
+if DATABASE_URL := env.url("DATABASE_URL", SCHEMES, "postgresql://USER:PASSWORD@HOST/NAME"):
+    given = env.parsed(
+        "DATABASE_URL", "", environ.Env.db_url_config, "a URL, with special characters encoded"
+    )
     if given["ENGINE"] == SQLITE["ENGINE"]:
         DATABASE = SQLITE | {"NAME": given["NAME"]}
-    elif given["ENGINE"] == "django.db.backends.postgresql":
+    else:
         patience = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
         options = patience | given.get("OPTIONS", {})
         DATABASE = given | {"ENGINE": "reviewapp.project.postgresql", "OPTIONS": options}
-    else:
-        sys.exit("REVIEWAPP_DATABASE_URL must begin with postgresql:// or sqlite://.")
 DATABASES = {"default": DATABASE | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -86,9 +91,7 @@ STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "reviewapp.project.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if STORAGE_URL := env.str("STORAGE_URL", ""):
-    if not STORAGE_URL.startswith("s3://"):
-        sys.exit("REVIEWAPP_STORAGE_URL must begin with s3://.")
+if STORAGE_URL := env.url("STORAGE_URL", ["s3"], "s3://KEY:SECRET@BUCKET"):
     STORAGES["default"] = {
         "BACKEND": "reviewapp.project.s3.BucketStorage",
         "OPTIONS": {"url": STORAGE_URL},
@@ -165,6 +168,8 @@ AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 
+LOG_FORMAT = env.choice("LOG_FORMAT", "plain", ("plain", "json"))
+LOG_LEVEL = env.choice("LOG_LEVEL", "warning", ("debug", "info", "warning", "error", "critical"))
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -176,9 +181,7 @@ LOGGING = {
             "timestamp": True,
         },
     },
-    "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOG_FORMAT", "plain")}
-    },
-    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", "WARNING").upper()},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
+    "root": {"handlers": ["stderr"], "level": LOG_LEVEL.upper()},
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -26,6 +26,10 @@ RawScores = dict[str, FieldReading | np.ndarray]
 Example = tuple[Content, dict[str, Value]]
 
 
+class DeviceMissing(Exception):
+    """The settings name a device that this machine lacks, which is no file's fault."""
+
+
 class Engine(Protocol):
     def fetch_models(self) -> None: ...
 
@@ -33,7 +37,7 @@ class Engine(Protocol):
         """Runs each model once, downloading nothing, and says where. Raises OSError."""
 
     def batch_size(self, kind: Kind) -> int:
-        """How many files are best read at once."""
+        """How many files are best read at once. Raises DeviceMissing."""
 
     def read(
         self, kind: Kind, files: Sequence[bytes], previews: bool, embed: bool = True

@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Reading, Review, State
-from reviewapp.schema.engine import Content, Engine, RawScores
+from reviewapp.schema.engine import Content, DeviceMissing, Engine, RawScores
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services import audits, claims, files, jobs, reviews, routing, versions
@@ -34,15 +34,15 @@ def load_engine() -> Engine:
 
 def score_waiting(engine: Engine, kind: Kind) -> None:
     jobs.received(kind)
-    size, deadline = engine.batch_size(kind), time.monotonic() + TURN_SECONDS
-    while time.monotonic() < deadline and (claim := claims.take(kind, size)):
-        if claims.next_in_line(kind):
-            jobs.prompt(kind)  # for another worker now, or for this one after its turn
-        try:
+    try:
+        size, deadline = engine.batch_size(kind), time.monotonic() + TURN_SECONDS
+        while time.monotonic() < deadline and (claim := claims.take(kind, size)):
+            if claims.next_in_line(kind):
+                jobs.prompt(kind)  # for another worker now, or for this one after its turn
             score_claim(engine, claim)
-        except StorageFailed as problem:
-            log.error("Reading is paused, and files wait in the queue. %s", problem)
-            time.sleep(PAUSE_SECONDS)
+    except (StorageFailed, DeviceMissing) as problem:
+        log.error("Reading is paused, and files wait in the queue. %s", problem)
+        time.sleep(PAUSE_SECONDS)
 
 
 def score_claim(engine: Engine, claim: claims.Claim) -> None:
@@ -60,6 +60,9 @@ def score_claim(engine: Engine, claim: claims.Claim) -> None:
             _score(engine, claim)
         except Exception as problem:
             _give_up(claim, problem)
+        except SystemExit:  # the worker was asked to stop
+            claim.put_back()
+            raise
     facts = {"items": claim.ids, "seconds": time.monotonic() - began}
     log.info("Read items %(items)s in %(seconds).2f s", facts, extra=facts)
 

@@ -64,7 +64,9 @@ def test_a_model_on_disk_needs_no_download(monkeypatch, tmp_path):
 def test_device_and_threads_follow_the_environment(monkeypatch):
     monkeypatch.setenv("REVIEWAPP_DEVICE", "cuda:1")
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    assert (device(), threads()) == ("cuda:1", 3)
+    with monkeypatch.context() as machine:
+        machine.setattr("worker.device._gpus_present", lambda: ["cuda:0", "cuda:1"])
+        assert (device(), threads()) == ("cuda:1", 3)
     monkeypatch.delenv("REVIEWAPP_DEVICE")
     monkeypatch.delenv("OMP_NUM_THREADS")
     assert (device(), threads()) == ("cuda" if torch.cuda.is_available() else "cpu", 0)

@@ -6,10 +6,11 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import SUPERVISED, AppCommand, own_command, own_environment
 from reviewapp.management.commands.web import add_address_arguments, listen
+from reviewapp.project import variables
 
 SECONDS_TO_STOP = 10
 
@@ -47,10 +48,13 @@ class Command(AppCommand):
 
 
 def gpus() -> list[str]:
-    if not shutil.which("nvidia-smi"):
+    if variables.text("DEVICE", "auto") in ("auto", "cpu") and not shutil.which("nvidia-smi"):
         return []
     ask = [sys.executable, "-m", "worker.device"]
-    return subprocess.run(ask, env=own_environment(), capture_output=True, text=True).stdout.split()
+    answer = subprocess.run(ask, env=own_environment(), capture_output=True, text=True)
+    if answer.returncode:
+        raise CommandError(answer.stderr.strip())
+    return answer.stdout.split()
 
 
 def scoring_workers(devices: list[str]) -> list[tuple[str, ...]]:

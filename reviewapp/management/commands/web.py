@@ -26,7 +26,8 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
-        raise CommandError(f"Cannot listen on {host}, port {port}; try --port. {error}") from error
+        advice = "check --host" if isinstance(error, socket.gaierror) else "try another --port"
+        raise CommandError(f"Cannot listen on {host}, port {port}; {advice}. {error}") from error
 
 
 def host_names(address: str) -> list[str]:

@@ -23,7 +23,7 @@ class Command(AppCommand):
             raise CommandError(f"The queues are {', '.join(jobs.JOBS)}.")
         if options["device"]:
             os.environ["REVIEWAPP_DEVICE"] = options["device"]
-        # Stop at once rather than finish a long file: its lease runs out and it is read again.
+        # Stop at once rather than finish a long file, which goes back in the queue.
         os.environ["REMAP_SIGTERM"] = "SIGQUIT"
         os.environ.setdefault("C_FORCE_ROOT", "1")
         from reviewapp.project.celery import app
