@@ -63,7 +63,11 @@ def close(project: Project, user: User) -> Batch:
     locked = Item.objects.select_for_update().filter(DONE, pk__in=ids).order_by("pk")
     present = set(locked.values_list("pk", flat=True))
     corrected = [record for record in corrected if record["id"] in present]
-    new = records.records_of(project, oldest, DONE & Q(closure=""))
+    new = [
+        record
+        for chunk in records.ids_in(Item.objects.filter(pk__in=oldest))
+        for record in records.records_of(project, chunk, DONE & Q(closure=""))
+    ]
     if not new and not corrected:
         raise Conflict("Nothing has finished or been corrected since the last batch.")
     batch = project.batches.create(
