@@ -42,10 +42,9 @@ class Claim:
 
 def next_in_line(kind: Kind, size: int = 1) -> list[Item]:
     """One project's batch. An item that has been tried goes alone, in case it was the cause."""
-    lines = [
-        list(project.items.filter(state=State.QUEUED).order_by("turn", "id")[:size])
-        for project in Project.objects.filter(kind=kind)
-    ]
+    queued = Item.objects.filter(state=State.QUEUED).order_by("turn", "id").only("turn", "attempts")
+    projects = Project.objects.filter(kind=kind).values_list("pk", flat=True)
+    lines = [list(queued.filter(project=project)[:size]) for project in projects]
     line = min(filter(None, lines), key=lambda items: (items[0].turn, items[0].pk), default=[])
     return line[:1] if any(item.attempts for item in line) else line
 

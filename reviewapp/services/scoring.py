@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from importlib import import_module
 from typing import cast
 
@@ -167,7 +167,7 @@ def _save_reading(item: Item, content: Content) -> Reading:
             {"content_type": page.content_type, "width": page.width, "height": page.height}
             for page in content.previews
         ],
-        words=[astuple(word) for word in content.text.words],
+        words=[[w.text, w.page, w.box, w.line, w.score] for w in content.text.words],
         page_sizes=content.text.page_sizes,
         embedding=_packed(content.embedding, np.float32),
         pixels=_packed(content.pixels, np.uint8),
