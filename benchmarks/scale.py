@@ -53,7 +53,7 @@ COMMANDS = [
     "reset_password reviewer1",
     f"import --project invoices --ignore-labels {SAMPLE}",
     f"score --project invoices {SAMPLE}",
-    "project create notes --kind documents --field total:amount",
+    f"project create notes-{os.getpid()} --kind documents --field total:amount",
     "doctor",
 ]
 
