@@ -47,7 +47,8 @@ if HAS_TLS:
 
 # Named by a string because reviewapp never imports the worker.
 ENGINE = env.text("ENGINE", "worker.engine")
-BROKER_URL = env.url("BROKER_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:6379/0")
+BROKERS = ("redis", "rediss", "redis+socket", "memory")  # `pilot` uses the last
+BROKER_URL = env.url("BROKER_URL", BROKERS, "redis://HOST:6379/0")
 SCORING_LEASE = timedelta(seconds=env.seconds("SCORING_LEASE_SECONDS", 30))
 FILE_SECONDS = env.seconds("FILE_SECONDS", 900)  # the longest that reading one file may take
 REVIEW_LEASE = timedelta(minutes=5)
