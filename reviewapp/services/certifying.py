@@ -22,8 +22,8 @@ from reviewapp.models import (
     Project,
 )
 from reviewapp.services import audits
+from reviewapp.services.exporting.records import ids_in
 
-CHUNK = 10_000
 FLAGS = {
     name: Q((name, True)) for name in ("present", "wrong", "truly_present", "overridden", "blind")
 } | {"drawn": Q(audit_chance__isnull=False)}
@@ -49,11 +49,10 @@ def count_new_answers(extractor: Extractor) -> None:
         field__in=project.fields.all(), extractor=extractor, counted_at=None, drawn_at__isnull=False
     )
     # Found by a query of its own, or SQLite scans every outcome while it holds the write lock.
-    ids = list(uncounted.filter(due).values_list("pk", flat=True))
-    with transaction.atomic():
-        for start in range(0, len(ids), CHUNK):
-            chunk = Outcome.objects.filter(pk__in=ids[start : start + CHUNK], counted_at=None)
-            chunk.update(counted_at=now)
+    if chunks := list(ids_in(uncounted.filter(due))):
+        with transaction.atomic():
+            for ids in chunks:
+                Outcome.objects.filter(pk__in=ids, counted_at=None).update(counted_at=now)
 
 
 def evidence_from(calibration: Calibration, field: Field) -> datetime | None:

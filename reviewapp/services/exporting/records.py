@@ -55,9 +55,9 @@ def on_days(column: str, first: date | None, last: date | None) -> Q:
     )
 
 
-def ids_in(items: QuerySet[Item]) -> Iterator[list[int]]:
+def ids_in(rows: QuerySet[Any]) -> Iterator[list[int]]:
     """Chunks of ids, in order. They are all fetched first, as one sort is cheaper than many."""
-    ids = sorted(items.values_list("pk", flat=True).iterator())
+    ids = sorted(rows.values_list("pk", flat=True).iterator())
     return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))
 
 
