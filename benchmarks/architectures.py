@@ -7,7 +7,7 @@ import argparse
 import time
 from pathlib import Path
 
-from benchmarks.document_sets import FIELDS, labelled_documents
+from benchmarks.support.document_sets import FIELDS, labelled_documents
 from benchmarks.text_cache import DEFAULT_CACHE
 from reviewapp.schema.architectures import choices_for
 from reviewapp.schema.engine import Content

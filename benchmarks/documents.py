@@ -8,12 +8,12 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from benchmarks.document_sets import FIELDS, LabelledDocument, labelled_documents
+from benchmarks.support.document_sets import FIELDS, LabelledDocument, labelled_documents
 from benchmarks.text_cache import DEFAULT_CACHE
 from reviewapp.schema.readings import FieldReading
 from reviewapp.schema.values import same_value
-from worker.documents.extract import extract
-from worker.documents.retrain import retrain
+from worker.documents.fields.extract import extract
+from worker.training.retrain import retrain
 
 LEARN_FROM = 100
 Result = tuple[LabelledDocument, dict[str, FieldReading]]

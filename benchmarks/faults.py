@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.ops.faults import FaultRun
+from tests.stack.faults import FaultRun
 from tests.stack.installation import Installation
 from tests.stack.servers import Servers
 

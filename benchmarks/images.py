@@ -16,8 +16,8 @@ from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 from transformers import SiglipTextModel
 
-from benchmarks.paired import difference
-from benchmarks.splits import elog_split, rows
+from benchmarks.support.paired import difference
+from benchmarks.support.splits import elog_split, rows
 from reviewapp.schema.builtin import ELOG_LABELS
 from worker.images import backbone, heads
 from worker.images.prompts import PROMPTS

@@ -17,8 +17,16 @@ from pathlib import Path
 import psutil
 from PIL import Image
 
-from benchmarks.serving import FOLDERS, STACKS, running, sample, send, serial, wait_for_results
-from tests.ops.faults import tiny_receipt
+from benchmarks.support.serving import (
+    FOLDERS,
+    STACKS,
+    running,
+    sample,
+    send,
+    serial,
+    wait_for_results,
+)
+from tests.stack.faults import tiny_receipt
 from tests.stack.installation import Installation
 from tests.stack.servers import wait_until
 

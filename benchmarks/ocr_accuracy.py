@@ -9,13 +9,13 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks import plain_ocr
-from benchmarks.document_sets import FIELDS, labelled_documents
-from benchmarks.paired import difference
+from benchmarks.support import plain_ocr
+from benchmarks.support.document_sets import FIELDS, labelled_documents
+from benchmarks.support.paired import difference
 from benchmarks.text_cache import DEFAULT_CACHE
 from reviewapp.schema.values import same_value
-from worker.documents import ocr
-from worker.documents.extract import extract
+from worker.documents.fields.extract import extract
+from worker.text.ocr import page_reader
 
 SETS = ("receipts-sroie", "receipts-wild")
 
@@ -45,7 +45,7 @@ def main() -> None:
     options = parser.parse_args()
     for name in SETS:
         ours = marks(options.data, name, options.cache)
-        with patch.object(ocr, "read_page", plain_ocr.read_page):
+        with patch.object(page_reader, "read_page", plain_ocr.read_page):
             plain = marks(options.data, name, options.cache / "plain")
         print(f"{name}, {ours[:, 1].sum()} values: {difference(share_right, ours, plain)}")
 

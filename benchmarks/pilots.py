@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import splits
+from benchmarks.support import splits
 from reviewapp.schema.builtin import ELOG_LABELS, RECEIPT_FIELDS
 from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.labels import Labelled, read_labelled_folder
@@ -134,7 +134,9 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         os.environ.update(REVIEWAPP_DATA_DIR=scratch, REVIEWAPP_ADMIN_PASSWORD=os.urandom(8).hex())
         if cache := arguments.cached_text:
-            os.environ.update(REVIEWAPP_ENGINE="benchmarks.cached_engine", BENCHMARK_CACHE=cache)
+            os.environ.update(
+                REVIEWAPP_ENGINE="benchmarks.support.cached_engine", BENCHMARK_CACHE=cache
+            )
         RUNS[arguments.run](arguments.data, Path(scratch))
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import django
 
-from benchmarks import synthetic_items
+from benchmarks.support import synthetic_items
 
 ITEMS = 120_000
 
@@ -48,7 +48,9 @@ def main() -> None:
     from django.db import connection
 
     from reviewapp.models import Decision, Project
-    from reviewapp.services import learning, routing, setup
+    from reviewapp.services.learning import refitting
+    from reviewapp.services.operations import setup
+    from reviewapp.services.scoring import routing
 
     setup.prepare()
     if not Decision.objects.exists():
@@ -59,8 +61,8 @@ def main() -> None:
     submit_while("alone", lambda count: count < 50)
 
     def learn() -> None:
-        timed("Whole refit", lambda: learning.refit(project.pk))
-        timed("Certifying again", lambda: learning.refit(project.pk, force=True))
+        timed("Whole refit", lambda: refitting.refit(project.pk))
+        timed("Certifying again", lambda: refitting.refit(project.pk, force=True))
         print(f"Routed again in 5 s: {routing.reroute(project, seconds=5):,} items")
 
     connection.close()

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import synthetic_items
+from benchmarks.support import synthetic_items
 
 REPORTS = {
     "Report page": "/projects/receipts/report",
@@ -49,13 +49,13 @@ def main() -> None:
     from django.test import Client
 
     from reviewapp.models import Item, Ledger, User
-    from reviewapp.services import tokens
-    from reviewapp.services.reporting import ledger
+    from reviewapp.services.accounts import tokens
+    from reviewapp.services.reporting import tallying
 
     if not Item.objects.exists():
         synthetic_items.fill(arguments.items, waiting=0)
     if not Ledger.objects.exists():
-        seconds, _, _ = measure(lambda: ledger.catch_up(seconds=3600))
+        seconds, _, _ = measure(lambda: tallying.catch_up(seconds=3600))
         print(f"Counting each item, in the sweeper: {seconds / Item.objects.count() * 1000:.2f} ms")
     admin = User.objects.get(username="admin")
     client = Client(

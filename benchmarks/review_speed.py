@@ -22,7 +22,7 @@ from typing import Any
 
 from playwright.sync_api import BrowserContext, Page, sync_playwright
 
-from benchmarks import synthetic_items
+from benchmarks.support import synthetic_items
 
 REVIEW = "/projects/receipts/review?order=doubtful"
 QUEUE = "/projects/receipts/queue?order=doubtful"
@@ -102,7 +102,7 @@ def key_to_next_item(page: Page, server: Server, calls: int) -> dict[str, Any]:
 
 
 def submit_plus_next(context: BrowserContext, server: Server, calls: int) -> dict[str, float]:
-    from tests.review.screens import ScreenParser
+    from tests.web.review.screens import ScreenParser
 
     token = next(each["value"] for each in context.cookies() if each["name"] == "csrftoken")
     headers = {"HX-Request": "true", "X-CSRFToken": token}
@@ -154,10 +154,10 @@ def main() -> None:
     arguments = parser.parse_args()
     synthetic_items.open_scratch_folder()
     from reviewapp.models import Item
-    from reviewapp.services import intake
+    from reviewapp.services.intake import uploads
 
     if not Item.objects.exists():
-        pictures = list(intake.files_under(arguments.pictures))[:PICTURES]
+        pictures = list(uploads.files_under(arguments.pictures))[:PICTURES]
         synthetic_items.fill(arguments.items, 1, pictures)
     print(json.dumps(measure(arguments.calls), indent=1))
 

@@ -22,7 +22,7 @@ from subprocess import DEVNULL
 from typing import Any
 from zipfile import ZipFile
 
-from benchmarks import synthetic_items
+from benchmarks.support import synthetic_items
 
 CALLS = 3
 TALLIED_ITEMS = 20_000  # spread evenly, which gives the tallies all of their days and subjects
@@ -65,9 +65,9 @@ def prepare(items: int, waiting: float) -> None:
     from django.db.models import F
 
     from reviewapp.models import Item, Project, User
-    from reviewapp.services import policy
     from reviewapp.services.exporting import batches
-    from reviewapp.services.reporting import ledger
+    from reviewapp.services.learning import policy
+    from reviewapp.services.reporting import tallying
 
     for pragma in QUICK_AND_UNSAFE:
         connection.cursor().execute(f"PRAGMA {pragma}")
@@ -75,7 +75,7 @@ def prepare(items: int, waiting: float) -> None:
     every = items // TALLIED_ITEMS | 1
     others = Item.objects.alias(place=F("pk") % every).exclude(place=0)
     others.update(tallied_state=F("state"), tallied_revision=F("revision"))
-    ledger.catch_up(seconds=3600)
+    tallying.catch_up(seconds=3600)
     project, admin = Project.objects.get(slug="receipts"), User.objects.get(username="admin")
     batches.close(project, admin)
     policy.change(project, admin, {"target_error": 0.03})
@@ -87,7 +87,9 @@ def requests() -> Timed:
     from django.test import Client
 
     from reviewapp.models import Project, User
-    from reviewapp.services import changes, desk, reviews, settling, tokens
+    from reviewapp.services.accounts import tokens
+    from reviewapp.services.exporting import change_feed
+    from reviewapp.services.review import apply_reviews, reviews, submit
     from tests.test_every_url import API, PAGES
 
     admin, project = User.objects.get(username="admin"), Project.objects.get(slug="receipts")
@@ -95,7 +97,7 @@ def requests() -> Timed:
         headers={"Host": "localhost", "Authorization": f"Bearer {tokens.create(admin)}"}
     )
     client.force_login(admin)
-    hook = {"url": "http://127.0.0.1/", "defaults": {"position": changes.place_new(project)}}
+    hook = {"url": "http://127.0.0.1/", "defaults": {"position": change_feed.place_new(project)}}
     item, undone = project.items.filter(state="review").order_by("pk")[:2]
     reviews.submit(undone.pk, admin, {"total": "1.00"})
     names = {
@@ -107,7 +109,7 @@ def requests() -> Timed:
         "user_id": admin.pk,
     }
     form = {"revision": 0, "value.total": "1.00", "closure": "unreadable", "note": "Unclear"}
-    stamp = desk.stamp_of(item, settling.entries_of(item))
+    stamp = submit.stamp_of(item, apply_reviews.entries_of(item))
     form |= {"key": "once", "stamp": stamp, "to": "invoices", "item": item.pk}
     form |= {"review": undone.reviews.latest("pk").pk}
     with ZipFile(archive := io.BytesIO(), "w") as packed:
@@ -143,7 +145,9 @@ def requests() -> Timed:
 
 def chores() -> Timed:
     from reviewapp.models import Project
-    from reviewapp.services import learning, retraining, routing, sweeping
+    from reviewapp.services.learning import refitting, retraining
+    from reviewapp.services.operations import sweeper
+    from reviewapp.services.scoring import routing
     from tests import factories
 
     project = Project.objects.get(slug="receipts")
@@ -151,11 +155,11 @@ def chores() -> Timed:
     def store_one() -> None:
         factories.make_document(project, intake_options={"file": io.BytesIO(b"new")})
 
-    for chore in sweeping.CHORES:
-        if chore is not sweeping.reroute:
+    for chore in sweeper.CHORES:
+        if chore is not sweeper.reroute:
             yield f"chore: {chore.__name__}", chore
     yield "chore: is training due?", partial(retraining.has_work, project)
-    yield "chore: a refit after answers", partial(learning.refit, project.pk)
+    yield "chore: a refit after answers", partial(refitting.refit, project.pk)
     yield "chore: route 20 waiting items again", partial(routing.reroute, project, 1e-4)
     yield "worker: take in and store one result", store_one
 

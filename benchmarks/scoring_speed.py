@@ -20,11 +20,12 @@ import psutil
 import torch
 from PIL import Image
 
-from benchmarks import plain_ocr, serving
+from benchmarks.support import plain_ocr, serving
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.engine import Content
 from tests.stack.installation import Installation
-from worker import engine, pdf
+from worker import engine
+from worker.files import pdf
 from worker.images import backbone
 
 A4_AT_150_DPI = 1240 * 1754

@@ -14,10 +14,10 @@ from pathlib import Path
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
-from benchmarks.splits import rows
+from benchmarks.support.splits import rows
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import DocumentText, Word
-from worker.documents.text import read_text
+from worker.text.read import read_text
 
 DEFAULT_CACHE = user_cache_path("reviewapp") / "text"
 

@@ -13,11 +13,11 @@ from statistics import fmean
 import torch
 from tqdm import tqdm
 
-from benchmarks.document_sets import labelled_documents
+from benchmarks.support.document_sets import labelled_documents
 from benchmarks.text_cache import DEFAULT_CACHE
-from worker.documents.lessons import TAGGED_FIELDS, Lesson, answered_lesson, generated_lesson
-from worker.documents.tagger import WEIGHTS, Tagger, head_name, to_bytes
-from worker.documents.training import train
+from worker.documents.tagger.model import WEIGHTS, Tagger, head_name, to_bytes
+from worker.training.examples import TAGGED_FIELDS, Lesson, answered_lesson, generated_lesson
+from worker.training.loop import train
 
 # Seeds below this one are left for tests, samples and benchmarks.
 FIRST_SEED = 1_000_000

@@ -10,7 +10,11 @@ from reviewapp.models import Item, User
 from reviewapp.schema.engine import Content
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.readings import DocumentText, FieldReading, Preview, Word
-from reviewapp.services import claims, files, intake, reviews, scoring, versions
+from reviewapp.services.common import storage
+from reviewapp.services.intake import uploads
+from reviewapp.services.projects import live_versions
+from reviewapp.services.review import reviews
+from reviewapp.services.scoring import claims, pipeline
 from worker import engine
 
 PASSWORD = "a long test password"
@@ -90,13 +94,13 @@ def _preview(words):
 def _store(project, content, raw, intake_options):
     number = next(serial)
     options = {"name": f"file-{number}.png", "file": io.BytesIO(b"%d" % number)}
-    item, _ = intake.add_file(project, **options | (intake_options or {}))
-    files.write(files.preview_name(item, 0), content.previews[0].data)
+    item, _ = uploads.add_file(project, **options | (intake_options or {}))
+    storage.write(storage.preview_name(item, 0), content.previews[0].data)
     claim = claims.take(Kind(project.kind))
     specs = [field.spec for field in project.fields.all()]
     by_extractor = {
-        each: raw or engine.predict(content, specs, files.weights(each.weights))
-        for each in versions.running(project)
+        each: raw or engine.predict(content, specs, storage.weights(each.weights))
+        for each in live_versions.running(project)
     }
-    scoring.store(claim, project.pk, {item.pk: (content, by_extractor)})
+    pipeline.store(claim, project.pk, {item.pk: (content, by_extractor)})
     return Item.objects.get(pk=item.pk)

@@ -13,9 +13,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
 from reviewapp.api.root import api
-from reviewapp.services import policy, tokens
+from reviewapp.services.accounts import tokens
 from reviewapp.services.exporting import batches
-from reviewapp.services.reporting import ledger
+from reviewapp.services.learning import policy
+from reviewapp.services.reporting import tallying
 from tests.factories import answer, make_document, make_user
 
 ROLES = ("reviewer", "analyst", "admin")
@@ -78,7 +79,7 @@ def names(receipts, elog):
     batches.close(receipts, owner)
     policy.change(receipts, owner, {"target_error": 0.05})
     waiting = make_document(receipts, vendor="Secret Vendor", total="5.00")
-    ledger.catch_up()
+    tallying.catch_up()
     return {
         "slug": receipts.slug,
         "item_id": waiting.pk,

@@ -31,7 +31,7 @@ def check_models() -> str:
         if isinstance(content, UnreadableFile):
             raise OSError(f"A sample could not be read: {content}")
         predict(content, fields, None)
-    from worker.documents.ocr_models import on_gpu
+    from worker.text.ocr.networks import on_gpu
 
     return f"they run on {device()}, with OCR on the {'GPU' if on_gpu() else 'CPU'}"
 
@@ -52,7 +52,7 @@ def read(
 
 
 def _read_document(data: bytes, previews: bool) -> Content | UnreadableFile:
-    from worker.documents.text import read_text
+    from worker.text.read import read_text
 
     try:
         text, shown = read_text(data, previews=previews)
@@ -75,7 +75,7 @@ def predict(content: Content, fields: Sequence[FieldSpec], weights: bytes | None
 
         scores = score_labels(content.embedding[None], labels, weights)
         return {label: members[0] for label, members in scores.items()}
-    from worker.documents.extract import extract
+    from worker.documents.fields.extract import extract
 
     if paper_model:
         from worker.papers import documents
@@ -91,7 +91,7 @@ def train(
         return _train_on_images(examples, [field.name for field in fields], architecture)
     answered = [AnsweredDocument(content.text, known) for content, known in examples]
     if architecture == DEFAULT:
-        from worker.documents.retrain import retrain
+        from worker.training.retrain import retrain
 
         return retrain(answered, fields)
     from worker.papers import documents

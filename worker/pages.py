@@ -8,9 +8,9 @@ from PIL import Image, TiffImagePlugin
 
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import Box, Preview
-from worker import pdf, pictures
-from worker.documents.text import read_pages
-from worker.file_checks import check_bytes
+from worker.files import pdf, pictures
+from worker.files.limits import check_bytes
+from worker.text.read import read_pages
 
 
 def open_image(data: bytes) -> tuple[Image.Image, Preview]:

@@ -34,13 +34,13 @@ class Images:
 
 
 def fingerprint(package: str, weights: str) -> str:
-    files = [*sorted((WORKER / package).glob("*.py")), WORKER / "weights" / weights]
+    files = [*sorted((WORKER / package).rglob("*.py")), WORKER / "weights" / weights]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 def labelled(data: Path, cache: Path, name: str) -> list[Document]:
     def examples() -> Iterable[tuple[str, AnsweredDocument]]:
-        from benchmarks.document_sets import labelled_documents
+        from benchmarks.support.document_sets import labelled_documents
 
         return ((d.split, d.example) for d in labelled_documents(data, name, cache / "text"))
 
@@ -69,7 +69,7 @@ def _documents(
 ) -> list[Document]:
     file = cache / "gate" / f"{name}-{fingerprint('documents', 'documents.safetensors')}.json"
     if not file.exists():
-        from worker.documents.extract import extract
+        from worker.documents.fields.extract import extract
 
         rows = []
         for split, example in examples():

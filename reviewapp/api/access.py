@@ -8,7 +8,7 @@ from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
 from reviewapp.models import Item, Project, Role, User
-from reviewapp.services import access, tokens
+from reviewapp.services.accounts import access, tokens
 
 
 class TokenAuth(HttpBearer):

@@ -7,11 +7,13 @@ from ninja import File, Form, Query, Router, Status, UploadedFile
 from reviewapp.api.access import item_for, project_for, user_for
 from reviewapp.api.shapes import Answers, ItemQuery, ItemResult, Items, Problem, Unpacked
 from reviewapp.models import Entry
-from reviewapp.services import archives, deletion, intake, reviews
-from reviewapp.services.access import ADMINS, EVERYONE, REVIEWERS
-from reviewapp.services.errors import Refused
-from reviewapp.services.exporting.records import on_days
-from reviewapp.services.results import Result, result_of
+from reviewapp.services import deletion
+from reviewapp.services.accounts.access import ADMINS, EVERYONE, REVIEWERS
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.common.queries import on_days
+from reviewapp.services.exporting.results import Result, result_of
+from reviewapp.services.intake import archives, uploads
+from reviewapp.services.review import reviews
 
 router = Router(tags=["items"])
 
@@ -32,7 +34,7 @@ def upload(
     project = project_for(request, slug, REVIEWERS)
     if len(request.FILES.getlist("file")) > 1:
         raise Refused("Send one file in each request.")
-    item, is_new = intake.add_file(
+    item, is_new = uploads.add_file(
         project, file.name or "", file, source=source, source_url=source_url, bulk=bulk
     )
     return Status(201 if is_new else 200, result_of(item))
@@ -83,6 +85,6 @@ def decide(request: HttpRequest, item_id: int, answers: Answers) -> Result:
 def retry(request: HttpRequest, item_id: int) -> Result:
     """Queue a failed item again."""
     item = item_for(request, item_id, REVIEWERS)
-    intake.retry(item)
+    uploads.retry(item)
     item.refresh_from_db()
     return result_of(item)

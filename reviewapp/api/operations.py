@@ -3,7 +3,8 @@ from ninja import Router
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from reviewapp.api.access import user_for
-from reviewapp.services import access, metrics
+from reviewapp.services.accounts import access
+from reviewapp.services.operations import metrics
 
 router = Router(tags=["operations"])
 

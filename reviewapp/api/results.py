@@ -11,14 +11,13 @@ from ninja.errors import HttpError
 from reviewapp.api.access import project_for, user_for
 from reviewapp.api.shapes import Days, ItemResult, Page, Problem
 from reviewapp.models import Batch, Entry, Event
-from reviewapp.services import changes
-from reviewapp.services.access import ADMINS, ANALYSTS, EVERYONE
-from reviewapp.services.exporting import batches, downloads, labelled
+from reviewapp.services.accounts.access import ADMINS, ANALYSTS, EVERYONE
+from reviewapp.services.exporting import batches, change_feed, downloads, labelled
 from reviewapp.services.exporting.formats import Format
 from reviewapp.services.exporting.records import Selection
+from reviewapp.services.exporting.results import result_of
 from reviewapp.services.reporting import report
 from reviewapp.services.reporting.sums import Step
-from reviewapp.services.results import result_of
 
 router = Router(tags=["results"])
 
@@ -51,7 +50,7 @@ class BatchSummary(Schema):
 @router.get("/projects/{slug}/changes", response=Changes)
 def list_changes(request: HttpRequest, slug: str, query: Query[ChangeQuery]) -> dict[str, Any]:
     """Every change to a finished item, once, in an order that never changes."""
-    events = changes.after(project_for(request, slug, EVERYONE), query.cursor)
+    events = change_feed.after(project_for(request, slug, EVERYONE), query.cursor)
     if query.kind:
         events = events.filter(kind__in=query.kind)
     entries = Prefetch("item__entries", Entry.objects.select_related("field"))

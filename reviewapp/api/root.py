@@ -3,7 +3,7 @@ from ninja import NinjaAPI
 
 from reviewapp.api import items, operations, results
 from reviewapp.api.access import TokenAuth
-from reviewapp.services.errors import Refused
+from reviewapp.services.common.errors import Refused
 
 api = NinjaAPI(
     title="reviewapp",

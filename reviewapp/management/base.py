@@ -15,8 +15,8 @@ from reviewapp.schema.engine import DeviceMissing
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
 from reviewapp.schema.limits import UnreadableFile
-from reviewapp.services import setup
-from reviewapp.services.errors import Refused
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.operations import setup
 
 SUPERVISED = "REVIEWAPP_SUPERVISED"
 

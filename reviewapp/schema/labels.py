@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reviewapp.schema.amounts import decimal_mark_of
-from reviewapp.schema.dates import date_order_of
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType, Value
 from reviewapp.schema.values import canonical, clean_text, fold
+from reviewapp.schema.values.amounts import decimal_mark_of
+from reviewapp.schema.values.dates import date_order_of
 
 TABLE = "labels.csv"
 # What a spreadsheet makes of a long number; its last digits are gone for good.

@@ -20,10 +20,11 @@ from reviewapp.models import (
     Review,
     State,
 )
-from reviewapp.services import counts, files
-from reviewapp.services.errors import Conflict
-from reviewapp.services.reporting import ledger
-from reviewapp.services.reporting.lines import Line, Topic
+from reviewapp.services.common import storage
+from reviewapp.services.common.errors import Conflict
+from reviewapp.services.gate import confirmed_counts
+from reviewapp.services.reporting import tallying
+from reviewapp.services.reporting.item_facts import Line, Topic
 
 TURN_SECONDS = 10
 CHUNK = 1_000
@@ -57,7 +58,7 @@ def _delete(item_id: int) -> None:
         raise Conflict("This item is being read. Delete it in a moment.")
     parts = Item.objects.filter(parent__in=doomed, deleted_at=None)
     for part in parts.exclude(pk__in=[each.pk for each in doomed]):
-        if not default_storage.exists(files.original_name(part)):
+        if not default_storage.exists(storage.original_name(part)):
             raise Conflict(f"“{part.name}” has yet to be cut from this file. Delete it after that.")
     stored = [name for each in doomed for name in _stored_files(each)]
     for each in doomed:
@@ -69,11 +70,11 @@ def _delete(item_id: int) -> None:
 
 def _stored_files(item: Item) -> list[str]:
     """Pages are looked for, since a worker that died may have left some that no row knows of."""
-    names = [files.original_name(item)]
+    names = [storage.original_name(item)]
     while (page := len(names) - 1) < item.pages or default_storage.exists(
-        files.preview_name(item, page)
+        storage.preview_name(item, page)
     ):
-        names.append(files.preview_name(item, page))
+        names.append(storage.preview_name(item, page))
     return names
 
 
@@ -81,12 +82,12 @@ def _scrub(item: Item) -> None:
     now = timezone.now()
     lines = [
         line._replace(key="") if line.topic == Topic.VENDOR else line
-        for line in ledger.current_lines([item])[item.pk]
+        for line in tallying.current_lines([item])[item.pk]
     ]
     if item.state not in (State.DONE, State.FAILED):
         lines.append(Line(now.timestamp(), Topic.ITEMS, "withdrawn", 1, 0))
     if reading := Reading.objects.filter(item=item).first():
-        counts.teach(item.project_id, reading, {})
+        confirmed_counts.teach(item.project_id, reading, {})
         reading.delete()
     item.predictions.all().delete()  # and with them its entries
     item.other_sources.all().delete()
@@ -102,7 +103,7 @@ def _scrub(item: Item) -> None:
         **dict.fromkeys(BLANKED, ""),
         **dict.fromkeys(EMPTIED),
     )
-    ledger.book([item], {item.pk: lines})
+    tallying.book([item], {item.pk: lines})
     Event.objects.create(item=item, project_id=item.project_id, kind=Event.Kind.DELETED)
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from django_htmx.middleware import HtmxDetails
 
 from reviewapp.models import Role, User
-from reviewapp.services import access
+from reviewapp.services.accounts import access
 
 View = Callable[..., HttpResponseBase]
 

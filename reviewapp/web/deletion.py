@@ -5,8 +5,8 @@ from django.urls import path
 
 from reviewapp.models import Item
 from reviewapp.services import deletion
-from reviewapp.services.access import ADMINS
-from reviewapp.services.errors import Refused
+from reviewapp.services.accounts.access import ADMINS
+from reviewapp.services.common.errors import Refused
 from reviewapp.web.access import Request, allow
 
 

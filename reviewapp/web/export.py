@@ -10,8 +10,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from reviewapp.models import Project
-from reviewapp.services.access import ADMINS, ANALYSTS
-from reviewapp.services.errors import Refused
+from reviewapp.services.accounts.access import ADMINS, ANALYSTS
+from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import batches, downloads, labelled
 from reviewapp.services.exporting.formats import Format
 from reviewapp.services.exporting.records import Selection

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST
 
 from reviewapp.models import Project
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
-from reviewapp.services import projects
-from reviewapp.services.access import ADMINS
-from reviewapp.services.errors import Refused
+from reviewapp.services.accounts.access import ADMINS
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.projects import definitions
 from reviewapp.web.access import Request, allow
 from reviewapp.web.refusals import showing_refusal
 
@@ -56,7 +56,7 @@ class FieldForm(forms.Form):
         return FieldSpec(typed["name"], FieldType(field_type), typed["definition"])
 
 
-FieldRows: Any = forms.formset_factory(FieldForm, extra=ROWS, max_num=projects.MAX_FIELDS)
+FieldRows: Any = forms.formset_factory(FieldForm, extra=ROWS, max_num=definitions.MAX_FIELDS)
 
 
 @allow(ADMINS)
@@ -66,7 +66,7 @@ def new_project(request: Request) -> HttpResponse:
         name, slug, kind = (form.cleaned_data[key] for key in ("name", "slug", "kind"))
         specs = [row.spec(kind) for row in rows if row.cleaned_data]
         try:
-            project = projects.create(slug or slugify(name)[:50], Kind(kind), specs, name)
+            project = definitions.create(slug or slugify(name)[:50], Kind(kind), specs, name)
             return redirect("overview", project.slug)
         except Refused as problem:
             form.add_error(None, str(problem))
@@ -78,7 +78,7 @@ def fields(request: Request, project: Project) -> HttpResponse:
     form = FieldForm(request.POST or None)
     if form.is_valid():
         try:
-            field = projects.add_field(project, form.spec(project.kind))
+            field = definitions.add_field(project, form.spec(project.kind))
             messages.success(request, f"Added {field.name}. People answer it until it is learned.")
             return redirect("fields", project.slug)
         except Refused as problem:
@@ -92,7 +92,7 @@ def fields(request: Request, project: Project) -> HttpResponse:
 def define(request: Request, project: Project, field_id: int) -> HttpResponse:
     field = get_object_or_404(project.fields, pk=field_id)
     with showing_refusal(request):
-        projects.define(field, request.POST.get("definition", ""))
+        definitions.define(field, request.POST.get("definition", ""))
         messages.success(request, f"Saved the definition of {field.name}.")
     return redirect("fields", project.slug)
 

@@ -4,7 +4,7 @@ from django import template
 from django.conf import settings
 
 from reviewapp.models import Project
-from reviewapp.services.access import ADMINS, ANALYSTS, EVERYONE, REVIEWERS
+from reviewapp.services.accounts.access import ADMINS, ANALYSTS, EVERYONE, REVIEWERS
 from reviewapp.web.access import Request
 
 register = template.Library()

@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from reviewapp.models import Project
-from reviewapp.services import access, status
+from reviewapp.services.accounts import access
+from reviewapp.services.projects import status
 from reviewapp.web.access import Request, allow
 
 

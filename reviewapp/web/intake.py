@@ -9,9 +9,12 @@ from django.views.decorators.http import require_POST
 
 from reviewapp.models import Item, Project, State
 from reviewapp.schema.limits import MAX_FILE_BYTES
-from reviewapp.services import archives, audits, intake, jobs, status
-from reviewapp.services.access import EVERYONE, REVIEWERS
-from reviewapp.services.errors import Conflict, Refused
+from reviewapp.services.accounts.access import EVERYONE, REVIEWERS
+from reviewapp.services.common import jobs
+from reviewapp.services.common.errors import Conflict, Refused
+from reviewapp.services.gate import audit_sampling
+from reviewapp.services.intake import archives, uploads
+from reviewapp.services.projects import status
 from reviewapp.web.access import Request, allow
 
 LISTED = 12
@@ -25,9 +28,9 @@ def overview(request: Request, project: Project) -> HttpResponse:
         "project": project,
         "counts": counts,
         "is_empty": not any(counts.values()),
-        "has_samples": not any(counts.values()) and bool(intake.sample_files(project)),
+        "has_samples": not any(counts.values()) and bool(uploads.sample_files(project)),
         "has_worker": jobs.has_worker(project.kind),
-        "undrawn": audits.undrawn(project).count(),
+        "undrawn": audit_sampling.undrawn(project).count(),
         "failed": items.filter(state=State.FAILED).order_by("-turn", "-id")[:LISTED],
         "latest": items.order_by("-received_at")[:LISTED],
         "max_bytes": MAX_FILE_BYTES,
@@ -48,7 +51,7 @@ def upload(request: Request, project: Project) -> HttpResponse:
             found = archives.add_archive(project, file)
             counts = {"added": len(found.added), "present": len(found.present)}
             return JsonResponse(counts | {"problems": found.problems})
-        _, is_new = intake.add_file(project, file.name or "", file, source=source, bulk=bulk)
+        _, is_new = uploads.add_file(project, file.name or "", file, source=source, bulk=bulk)
     except Refused as problem:
         return JsonResponse({"detail": str(problem)}, status=problem.status)
     return JsonResponse({"added": int(is_new), "present": int(not is_new), "problems": []})
@@ -57,7 +60,7 @@ def upload(request: Request, project: Project) -> HttpResponse:
 @allow(REVIEWERS)
 @require_POST
 def load_samples(request: Request, project: Project) -> HttpResponse:
-    intake.add_samples(project)
+    uploads.add_samples(project)
     return redirect("overview", project.slug)
 
 
@@ -65,7 +68,7 @@ def load_samples(request: Request, project: Project) -> HttpResponse:
 @require_POST
 def retry(request: Request, item: Item) -> HttpResponse:
     with suppress(Conflict):  # pressed twice
-        intake.retry(item)
+        uploads.retry(item)
     return redirect("overview", item.project.slug)
 
 

@@ -12,8 +12,11 @@ from reviewapp.confidence.words import data_confidence
 from reviewapp.models import Project
 from reviewapp.schema.architectures import choices_for
 from reviewapp.schema.values import clean_text
-from reviewapp.services import counts, jobs, policy, retraining, versions
-from reviewapp.services.access import ADMINS
+from reviewapp.services.accounts.access import ADMINS
+from reviewapp.services.common import jobs
+from reviewapp.services.gate import confirmed_counts
+from reviewapp.services.learning import policy, retraining
+from reviewapp.services.projects import live_versions
 from reviewapp.web.access import Request, allow
 from reviewapp.web.refusals import showing_refusal
 
@@ -22,16 +25,18 @@ WORDS_LISTED, VALUES_LISTED, VERSIONS_LISTED = 15, 5, 8
 
 @allow(ADMINS)
 def learning(request: Request, project: Project) -> HttpResponse:
-    calibration = versions.calibration_of(versions.live(project))
-    words = counts.commonest(project, counts.WORDS)
+    calibration = live_versions.calibration_of(live_versions.live(project))
+    words = confirmed_counts.commonest(project, confirmed_counts.WORDS)
     freq_max = top.count if (top := words.first()) else 0
     sought = clean_text(request.GET.get("word", ""))
     listed = words.filter(key__startswith=word_key(sought))[:WORDS_LISTED]
     fields = [
         {
             "field": field,
-            "values": counts.commonest(project, counts.values_topic(field.name))[:VALUES_LISTED],
-            "k": versions.k_of(calibration, field),
+            "values": confirmed_counts.commonest(
+                project, confirmed_counts.values_topic(field.name)
+            )[:VALUES_LISTED],
+            "k": live_versions.k_of(calibration, field),
             "fit": calibration.k_fits.get(field.name),
         }
         for field in project.fields.all()
@@ -44,7 +49,7 @@ def learning(request: Request, project: Project) -> HttpResponse:
         "distinct_words": words.count(),
         "fields": fields,
         "versions": [
-            (version, versions.automation(version))
+            (version, live_versions.automation(version))
             for version in project.calibrations.select_related("extractor").order_by("-number")[
                 :VERSIONS_LISTED
             ]

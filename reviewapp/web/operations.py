@@ -8,8 +8,8 @@ from collections.abc import Callable
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
-from reviewapp.services import metrics
-from reviewapp.services.errors import is_disk_full
+from reviewapp.services.common.errors import is_disk_full
+from reviewapp.services.operations import metrics
 
 log = logging.getLogger("reviewapp.requests")
 

@@ -14,9 +14,9 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from reviewapp.models import Project, User
-from reviewapp.services import people, tokens
-from reviewapp.services.access import ADMINS, EVERYONE
-from reviewapp.services.errors import Refused
+from reviewapp.services.accounts import people, tokens
+from reviewapp.services.accounts.access import ADMINS, EVERYONE
+from reviewapp.services.common.errors import Refused
 from reviewapp.web.access import Request, allow
 
 

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from django.contrib import messages
 from django.http import HttpRequest
 
-from reviewapp.services.errors import Refused
+from reviewapp.services.common.errors import Refused
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from django.urls import path
 from django.views.decorators.cache import cache_control
 
 from reviewapp.models import Item, Reading
-from reviewapp.services import files
-from reviewapp.services.access import REVIEWERS
+from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.common import storage
 from reviewapp.web.access import Request, allow
 
 
@@ -17,13 +17,13 @@ def page(request: Request, item: Item, number: int) -> FileResponse:
     previews = Reading.objects.filter(item=item).values_list("previews", flat=True).first() or []
     if number >= len(previews):
         raise Http404
-    file = default_storage.open(files.preview_name(item, number))
+    file = default_storage.open(storage.preview_name(item, number))
     return FileResponse(file, content_type=previews[number]["content_type"])
 
 
 @allow(REVIEWERS)
 def original(request: Request, item: Item) -> FileResponse:
-    if not default_storage.exists(name := files.original_name(item)):
+    if not default_storage.exists(name := storage.original_name(item)):
         raise Http404
     # Always a download: an uploaded page must never run as one of ours.
     return FileResponse(

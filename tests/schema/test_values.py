@@ -8,11 +8,11 @@ from babel.numbers import format_decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewapp.schema.amounts import decimal_mark_of, parse_amount
-from reviewapp.schema.dates import date_order_of, date_readings
 from reviewapp.schema.errors import AmbiguousValue, InvalidValue
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.values import canonical, same_value
+from reviewapp.schema.values.amounts import decimal_mark_of, parse_amount
+from reviewapp.schema.values.dates import date_order_of, date_readings
 
 AMOUNT, DATE = FieldType.AMOUNT, FieldType.DATE
 seeded = settings(derandomize=True, deadline=None, max_examples=150)

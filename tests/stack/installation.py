@@ -39,7 +39,7 @@ class Installation:
 
     def examine(self):
         """The checks that `doctor --all` passes, with the models left out."""
-        with patch.dict(self.environment, REVIEWAPP_ENGINE="tests.ops.accidents"):
+        with patch.dict(self.environment, REVIEWAPP_ENGINE="tests.stack.accidents"):
             findings = self.run("doctor", "--all", status=1).stdout
         return {line.split()[1] for line in findings.splitlines() if line.startswith("ok")}
 

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from reviewapp.services import tokens
+from reviewapp.services.accounts import tokens
 from tests.factories import make_document
 
 

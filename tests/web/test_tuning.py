@@ -3,7 +3,8 @@ import re
 import pytest
 
 from reviewapp.models import Field, Project
-from reviewapp.services import learning, policy, routing
+from reviewapp.services.learning import policy, refitting
+from reviewapp.services.scoring import routing
 from tests.factories import answer, make_document, make_image
 
 HTMX = {"HX-Request": "true"}
@@ -21,7 +22,7 @@ def total(receipts, admin):
     for number in range(30):
         item = make_document(receipts, total="9.00", sure=0.9999 if number < 20 else 0.6)
         answer(item, admin, total="9.00" if number < 20 else "1.00", seconds=14)
-    learning.refit(receipts.pk)
+    refitting.refit(receipts.pk)
     return receipts.fields.get(name="total")
 
 

@@ -13,8 +13,8 @@ from PIL import Image
 from reviewapp.schema.engine import Content
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import DocumentText
-from worker import pdf
 from worker.device import device
+from worker.files import pdf
 from worker.images.thumbnails import thumbnail
 from worker.pages import open_image
 

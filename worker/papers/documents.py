@@ -16,15 +16,15 @@ from torch import Tensor
 from reviewapp.schema.fields import FieldSpec
 from reviewapp.schema.readings import AnsweredDocument
 from worker.device import device
-from worker.documents.alignment import find_answer
-from worker.documents.options import Option, options_of
-from worker.documents.spans import allowed_tokens
-from worker.documents.tagger import head_name
-from worker.documents.tokens import Token, tokenize
+from worker.documents.tagger.candidates import Option, options_of
+from worker.documents.tagger.model import head_name
+from worker.documents.tagger.spans import allowed_tokens
+from worker.documents.tokens.tokens import Token, tokenize
 from worker.papers import tagger_training, weights
 from worker.papers.recipes import TAGGERS, Recipe
 from worker.papers.sentences import IGNORED, Sentence, Vocabulary
 from worker.papers.taggers import Tagger
+from worker.training.alignment import find_answer
 
 OUTSIDE, BEGINS, INSIDE = range(3)
 NEW_LINE, NEW_PAGE = "¶", "§"

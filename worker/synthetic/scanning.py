@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from reviewapp.schema.readings import DocumentText, Word
-from worker.documents.layout import Piece, rows
 from worker.synthetic.marks import character_roles, plain
 from worker.synthetic.sheet import Run, Sheet, character_width
+from worker.text.reading_order import Piece, rows
 
 _LOOKALIKES = dict(zip("OoIlSBeatnmuicrDTEGéMLAVR$£b", "0a1i58coimnvlenOIFCeHIRUKSEh", strict=True))
 _SPECKS = ("-", ".", "*", "1", "8", "口", "A", "e", "II", "00", "(", "x", "7.5", "No")

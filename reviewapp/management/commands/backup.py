@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import AppCommand
-from reviewapp.services import backups
+from reviewapp.services.operations import backups
 
 
 class Command(AppCommand):

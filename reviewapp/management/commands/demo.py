@@ -9,7 +9,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import own_command, own_environment
 from reviewapp.management.commands import up
-from reviewapp.services import demo, jobs, scoring, setup
+from reviewapp.services.common import jobs
+from reviewapp.services.common.engine import load_engine
+from reviewapp.services.operations import demo, setup
 
 MARKER = "simulated"  # settings.IS_DEMO looks for this file
 
@@ -51,6 +53,6 @@ class Command(up.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         demo.prepare(settings.ADMIN_PASSWORD)
         self.say(f"The demo's data is in {settings.DATA_DIR}. Its pages fill as files are read.")
-        simulation = demo.Simulation(scoring.load_engine(), options["items"])
+        simulation = demo.Simulation(load_engine(), options["items"])
         with jobs.repeating(simulation.step, 1):
             super().handle(*args, **options)

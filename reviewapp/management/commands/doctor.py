@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import AppCommand
-from reviewapp.services import doctor, integrity
+from reviewapp.services.operations import doctor, integrity
 
 
 class Command(AppCommand):

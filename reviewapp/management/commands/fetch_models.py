@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from reviewapp.management.base import AppCommand
-from reviewapp.services import scoring
+from reviewapp.services.common.engine import load_engine
 
 
 class Command(AppCommand):
@@ -13,7 +13,7 @@ class Command(AppCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             with suppress(KeyboardInterrupt):
-                scoring.load_engine().fetch_models()
+                load_engine().fetch_models()
         except OSError as error:
             raise CommandError(
                 f"The image model could not be fetched; documents work without it. {error}"

@@ -8,8 +8,9 @@ from tqdm import tqdm
 
 from reviewapp.management.base import AppCommand
 from reviewapp.schema.labels import TABLE
-from reviewapp.services import intake, jobs
-from reviewapp.services.errors import TooLarge
+from reviewapp.services.common import jobs
+from reviewapp.services.common.errors import TooLarge
+from reviewapp.services.intake import uploads
 
 
 class Command(AppCommand):
@@ -29,14 +30,14 @@ class Command(AppCommand):
         if (folder / TABLE).exists() and not options["ignore_labels"]:
             rows = self.labelled_rows(project, folder, options["date_order"])
             known = {row.path: row.answers for row in rows}
-        paths = list(intake.files_under(folder))
+        paths = list(uploads.files_under(folder))
         random.shuffle(paths)  # the worker starts at once, and must meet a fair sample first
         counts: Counter[str] = Counter()
         for path in tqdm(paths, unit="file"):
             source, answers = str(path.relative_to(folder)), known.get(path) or None
             try:
                 with path.open("rb") as file:
-                    _, is_new = intake.add_file(
+                    _, is_new = uploads.add_file(
                         project, path.name, file, source=source, bulk=True, known_answers=answers
                     )
             except (TooLarge, OSError) as problem:

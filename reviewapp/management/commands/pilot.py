@@ -14,8 +14,9 @@ from tqdm import tqdm
 from reviewapp.management.base import AppCommand, own_command, own_environment
 from reviewapp.schema.fields import FieldSpec
 from reviewapp.schema.labels import Labelled
-from reviewapp.services import pilot, scoring
-from reviewapp.services.results import Result
+from reviewapp.services.common.engine import load_engine
+from reviewapp.services.exporting.results import Result
+from reviewapp.services.operations import pilot
 
 
 class Command(AppCommand):
@@ -66,7 +67,7 @@ class Command(AppCommand):
             out = (options["out"] or Path(os.devnull)).open("w", encoding="utf-8")
         except OSError as error:
             raise CommandError(f"Cannot write {options['out']}: {error.strerror}.") from error
-        engine, retrain = scoring.load_engine(), not options["no_retraining"]
+        engine, retrain = load_engine(), not options["no_retraining"]
         replayed = pilot.replay(engine, project, rows, seed=options["seed"], retrain=retrain)
         results = []
         with out:

@@ -6,7 +6,7 @@ from django.db import transaction
 from reviewapp.management.base import AppCommand
 from reviewapp.schema.architectures import ARCHITECTURES, DEFAULT
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
-from reviewapp.services import projects
+from reviewapp.services.projects import definitions
 
 
 class Command(AppCommand):
@@ -32,10 +32,12 @@ class Command(AppCommand):
     def handle(self, *args: Any, action: str, slug: str, fields: list[str], **options: Any) -> None:
         specs = [parse_field(text) for text in fields]
         if action == "create":
-            projects.create(slug, Kind(options["kind"]), specs, options["name"], options["model"])
+            definitions.create(
+                slug, Kind(options["kind"]), specs, options["name"], options["model"]
+            )
         else:
             for spec in specs:
-                projects.add_field(self.project(slug), spec)
+                definitions.add_field(self.project(slug), spec)
         self.say(f"{slug} has {', '.join(map(str, self.project(slug).fields.all()))}.")
 
 

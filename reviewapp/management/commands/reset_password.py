@@ -4,7 +4,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import AppCommand
 from reviewapp.models import Role, User
-from reviewapp.services import people, setup
+from reviewapp.services.accounts import people
+from reviewapp.services.operations import setup
 
 
 class Command(AppCommand):

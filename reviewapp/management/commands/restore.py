@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from reviewapp.management.base import AppCommand
-from reviewapp.services import backups, setup
+from reviewapp.services.operations import backups, setup
 
 
 class Command(AppCommand):

@@ -7,7 +7,9 @@ from tqdm import tqdm
 
 from reviewapp.management.base import AppCommand
 from reviewapp.models import State
-from reviewapp.services import intake, scoring, trial
+from reviewapp.services.common.engine import load_engine
+from reviewapp.services.intake import uploads
+from reviewapp.services.scoring import dry_run
 
 
 class Command(AppCommand):
@@ -24,13 +26,13 @@ class Command(AppCommand):
         named = []
         for path in paths:
             if path.is_dir():
-                named += [(str(each.relative_to(path)), each) for each in intake.files_under(path)]
+                named += [(str(each.relative_to(path)), each) for each in uploads.files_under(path)]
             else:
                 named.append((path.name, path))
         if not named:
             raise CommandError("There are no files to score there.")
         failed = 0
-        results = trial.score_files(scoring.load_engine(), project, named)
+        results = dry_run.score_files(load_engine(), project, named)
         quiet = True if self.stdout.isatty() else None  # None: only where a person is watching
         for result in tqdm(results, total=len(named), unit="file", disable=quiet):
             failed += result["state"] == State.FAILED

@@ -4,7 +4,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import AppCommand
 from reviewapp.models import User
-from reviewapp.services import tokens
+from reviewapp.services.accounts import tokens
 
 
 class Command(AppCommand):

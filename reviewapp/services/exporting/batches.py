@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewapp.models import Batch, BatchRow, Item, Project, State, User
-from reviewapp.services import changes
-from reviewapp.services.errors import Conflict
-from reviewapp.services.exporting import formats, records
+from reviewapp.services.common.errors import Conflict
+from reviewapp.services.common.queries import CHUNK, ids_in
+from reviewapp.services.exporting import change_feed, formats, records
 from reviewapp.services.exporting.formats import Download, Format
 from reviewapp.services.exporting.records import Record
 
@@ -30,7 +30,7 @@ def corrections(project: Project) -> Iterator[Record]:
         return
     since = Q(position__gt=last.position) | Q(position=None)
     changed = Item.objects.filter(IN_A_BATCH, pk__in=project.events.filter(since).values("item"))
-    for ids in records.ids_in(changed):
+    for ids in ids_in(changed):
         rows = BatchRow.objects.filter(item__in=ids).order_by("pk")
         listed: dict[int, Any] = dict(rows.values_list("item_id", "record"))
         closed = set(
@@ -55,7 +55,7 @@ def _correction(record: Record, listed: Record, is_closed: bool) -> Record | Non
 @transaction.atomic
 def close(project: Project, user: User) -> Batch:
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    position = changes.place_new(project)
+    position = change_feed.place_new(project)
     corrected = list(corrections(project))
     oldest = list(unbatched(project).order_by("pk").values_list("pk", flat=True)[:MOST_ITEMS])
     # Locked, so that an item cannot be deleted and then have its text copied into the batch.
@@ -65,7 +65,7 @@ def close(project: Project, user: User) -> Batch:
     corrected = [record for record in corrected if record["id"] in present]
     new = [
         record
-        for chunk in records.ids_in(Item.objects.filter(pk__in=oldest))
+        for chunk in ids_in(Item.objects.filter(pk__in=oldest))
         for record in records.records_of(project, chunk, DONE & Q(closure=""))
     ]
     if not new and not corrected:
@@ -90,7 +90,7 @@ def download(batch: Batch, form: Format, *, corrections: bool) -> Download:
     rows = batch.rows.filter(is_correction=corrections).order_by("pk")
     stored = (
         record or {"id": item_id, "status": "deleted", "other_sources": [], "fields": {}}
-        for item_id, record in rows.values_list("item_id", "record").iterator(records.CHUNK)
+        for item_id, record in rows.values_list("item_id", "record").iterator(CHUNK)
     )
     fields = list(batch.project.fields.filter(name__in=batch.field_names))
     name = f"{batch.project.slug}-batch-{batch.number}{'-corrections' * corrections}"

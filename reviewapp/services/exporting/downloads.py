@@ -2,13 +2,13 @@
 
 from django.conf import settings
 
-from reviewapp.services import tables
-from reviewapp.services.errors import Refused
+from reviewapp.services.common import spreadsheets
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.common.spreadsheets import Column, Table
 from reviewapp.services.exporting import formats, records
 from reviewapp.services.exporting.formats import Download, Format
 from reviewapp.services.exporting.records import Selection
 from reviewapp.services.reporting.report import Report
-from reviewapp.services.tables import Column, Table
 
 
 def of_values(selection: Selection, form: Format) -> Download:
@@ -27,10 +27,10 @@ def of_report(report: Report, form: str, table_name: str | None) -> Download:
     span = report.span
     name = f"{span.project.slug}-{table_name or 'report'}-{span.first}-to-{span.last}"
     if form == Format.XLSX and not table_name:
-        return Download(name, form, tables.as_xlsx([_about(report), *report.tables.values()]))
+        return Download(name, form, spreadsheets.as_xlsx([_about(report), *report.tables.values()]))
     if not (table := report.tables.get(table_name or "")):
         raise Refused(f"Name one of the report's tables: {', '.join(report.tables)}.")
-    chunks = tables.as_xlsx([table]) if form == Format.XLSX else tables.as_csv(table)
+    chunks = spreadsheets.as_xlsx([table]) if form == Format.XLSX else spreadsheets.as_csv(table)
     return Download(name, form, chunks)
 
 

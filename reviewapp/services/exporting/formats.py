@@ -14,9 +14,9 @@ from django.utils.http import content_disposition_header
 
 from reviewapp.models import Field
 from reviewapp.schema.fields import FieldType
-from reviewapp.services import tables
+from reviewapp.services.common import spreadsheets
+from reviewapp.services.common.spreadsheets import Column, Row, Style, Table
 from reviewapp.services.exporting.records import Record
-from reviewapp.services.tables import Column, Row, Style, Table
 
 
 class Format(StrEnum):
@@ -50,7 +50,7 @@ class Download:
         marked = for_spreadsheet and self.extension == Format.CSV
         disposition = content_disposition_header(True, f"{self.name}.{self.extension}")
         return StreamingHttpResponse(
-            chain([tables.BYTE_ORDER_MARK] if marked else [], self.chunks),
+            chain([spreadsheets.BYTE_ORDER_MARK] if marked else [], self.chunks),
             content_type=CONTENT_TYPES[self.extension],
             headers={"Content-Disposition": disposition, "Cache-Control": "no-store"},
         )
@@ -71,7 +71,9 @@ def of_records(
     columns = list(_columns(fields, ["decided_by", *also]))
     table = Table("values", name, columns, _flattened(records, fields, ["decided_by", *also]))
     return Download(
-        name, form, tables.as_csv(table) if form == Format.CSV else tables.as_xlsx([table])
+        name,
+        form,
+        spreadsheets.as_csv(table) if form == Format.CSV else spreadsheets.as_xlsx([table]),
     )
 
 

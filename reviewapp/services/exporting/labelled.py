@@ -16,10 +16,12 @@ from django.db.models import Q
 from reviewapp.models import Field, Item, Project
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.labels import TABLE
-from reviewapp.services import files, intake, tables
+from reviewapp.services.common import spreadsheets, storage
+from reviewapp.services.common.queries import ids_in
 from reviewapp.services.exporting import records
 from reviewapp.services.exporting.formats import Download
 from reviewapp.services.exporting.records import MODEL, NOBODY, Record, Selection
+from reviewapp.services.intake import uploads
 
 SOURCES = "sources.csv"
 ABSENT = "-"
@@ -50,20 +52,27 @@ def _zipped(selection: Selection) -> Iterator[bytes]:
     project, out = selection.project, Outflow()
     fields = list(project.fields.all())
     with ZipFile(out, "w") as archive, TemporaryFile() as labels, TemporaryFile() as sources:
-        labels.write(tables.BYTE_ORDER_MARK + tables.csv_lines([_header(project, fields)]))
-        sources.write(tables.BYTE_ORDER_MARK + tables.csv_lines([["file", "source", "source_url"]]))
+        labels.write(
+            spreadsheets.BYTE_ORDER_MARK + spreadsheets.csv_lines([_header(project, fields)])
+        )
+        sources.write(
+            spreadsheets.BYTE_ORDER_MARK
+            + spreadsheets.csv_lines([["file", "source", "source_url"]])
+        )
         for item, record in _answered(selection):
             try:
-                data = files.read(files.original_name(item))
+                data = storage.read(storage.original_name(item))
             except FileNotFoundError:
                 if Item.objects.filter(pk=item.pk, deleted_at=None).exists():
                     raise
                 continue
             path = _path(item)
             archive.writestr(path, data)
-            labels.write(tables.csv_lines([[path, *_cells(record, project, fields)]]))
+            labels.write(spreadsheets.csv_lines([[path, *_cells(record, project, fields)]]))
             places = [record, *record["other_sources"]]
-            sources.write(tables.csv_lines([path, at["source"], at["source_url"]] for at in places))
+            sources.write(
+                spreadsheets.csv_lines([path, at["source"], at["source_url"]] for at in places)
+            )
             yield out.drain()
         for name, table in ((TABLE, labels), (SOURCES, sources)):
             yield from _copy(table, archive, name, out)
@@ -73,14 +82,14 @@ def _zipped(selection: Selection) -> Iterator[bytes]:
 def _copy(table: IO[bytes], archive: ZipFile, name: str, out: Outflow) -> Iterator[bytes]:
     table.seek(0)
     with archive.open(name, "w") as member:
-        for chunk in tables.chunks_of(table):
+        for chunk in spreadsheets.chunks_of(table):
             member.write(chunk)
             yield out.drain()
 
 
 def _answered(selection: Selection) -> Iterator[tuple[Item, Record]]:
     condition = selection.condition & Q(revision__gt=0)
-    for ids in records.ids_in(selection.project.items.filter(condition)):
+    for ids in ids_in(selection.project.items.filter(condition)):
         items = Item.objects.in_bulk(ids)
         for record in records.records_of(selection.project, ids, condition):
             if _answers(record):
@@ -98,7 +107,7 @@ def _path(item: Item) -> str:
     """A folder for each item keeps names apart without changing them."""
     name = UNSAFE_IN_A_NAME.sub("_", item.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
     name = name.strip(". ")
-    return f"{item.pk}/{name if name and name.lower() not in intake.SIDE_FILES else f'_{name}'}"
+    return f"{item.pk}/{name if name and name.lower() not in uploads.SIDE_FILES else f'_{name}'}"
 
 
 def _header(project: Project, fields: Sequence[Field]) -> list[str]:

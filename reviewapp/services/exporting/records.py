@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, OtherSource, Project, Route, State, User
-from reviewapp.services.errors import Refused
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.common.queries import ids_in, on_days
 
 Record = dict[str, Any]
 
-CHUNK = 500
 # Usernames have no spaces, so none can be mistaken for one of these.
 MODEL = "the model"
 HISTORY = "imported history"
@@ -42,23 +42,6 @@ class Selection:
         if self.unfinished:
             chosen |= Q(state=State.REVIEW) & on_days("received_at", self.first, self.last)
         return chosen
-
-
-def on_days(column: str, first: date | None, last: date | None) -> Q:
-    bounds = {"gte": (first, time.min), "lte": (last, time.max)}
-    return Q(
-        **{
-            f"{column}__{test}": timezone.make_aware(datetime.combine(day, moment))
-            for test, (day, moment) in bounds.items()
-            if day and date.min.year < day.year < date.max.year
-        }
-    )
-
-
-def ids_in(rows: QuerySet[Any]) -> Iterator[list[int]]:
-    """Chunks of ids, in order. They are all fetched first, as one sort is cheaper than many."""
-    ids = sorted(rows.values_list("pk", flat=True).iterator())
-    return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))
 
 
 def selected(selection: Selection) -> Iterator[Record]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewapp.models import Field
-from reviewapp.services import versions
+from reviewapp.services.common.spreadsheets import Column, Row, Style, Table
+from reviewapp.services.projects import live_versions
 from reviewapp.services.reporting.figures import share
-from reviewapp.services.reporting.lines import NO_FIELD, SCALE, THRESHOLDS, Topic, key_of
+from reviewapp.services.reporting.item_facts import NO_FIELD, SCALE, THRESHOLDS, Topic, key_of
 from reviewapp.services.reporting.sums import Span
-from reviewapp.services.tables import Column, Row, Style, Table
 
 SCORES = {"model": "Model confidence (MC)", "word": "Word confidence (WC)"}
 
@@ -82,7 +82,7 @@ def _confusion(reads: Sequence[Read], fields: Sequence[Field], score: str) -> Ta
 
 def of_labels(span: Span, fields: Sequence[Field]) -> list[Table]:
     verdicts, levels = span.by_key(Topic.LABEL), span.by_key(Topic.LEVEL)
-    calibration = versions.calibration_of(versions.live(span.project))
+    calibration = live_versions.calibration_of(live_versions.live(span.project))
     rows: list[Row] = []
     for field in fields:
         right_no, missed, false_yes, right_yes = weights = [
@@ -98,7 +98,7 @@ def of_labels(span: Span, fields: Sequence[Field]) -> list[Table]:
                 "accuracy": share(right_no + right_yes, sum(weights)),
                 "f1": share(2 * right_yes, 2 * right_yes + missed + false_yes),
                 "mean_c": share(level, sum(weights)),
-                "k": versions.k_of(calibration, field),
+                "k": live_versions.k_of(calibration, field),
             }
         )
     columns = (

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Min
 
 from reviewapp.models import Costs, Field, Project, User
-from reviewapp.services.errors import Refused
+from reviewapp.services.common.errors import Refused
 
 # Assumed until an admin gives a figure or blind audits measure one. No rate is ever assumed.
 SECONDS_PER_VALUE = 10

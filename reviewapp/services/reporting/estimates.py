@@ -7,7 +7,7 @@ from scipy.special import betaincinv, stdtrit
 
 from reviewapp.confidence.curves import CONFIDENCE
 from reviewapp.models import Costs
-from reviewapp.services.reporting.lines import SCALE, Topic
+from reviewapp.services.reporting.item_facts import SCALE, Topic
 from reviewapp.services.reporting.sums import Span
 
 FEWEST_AUDITS = 20  # items, for either estimate

@@ -7,7 +7,7 @@ from typing import Any
 
 from reviewapp.models import Costs
 from reviewapp.services.reporting.estimates import Estimate, Keying
-from reviewapp.services.reporting.lines import SCALE, Topic
+from reviewapp.services.reporting.item_facts import SCALE, Topic
 from reviewapp.services.reporting.sums import ByPeriod, Sums
 
 Figures = dict[str, Any]

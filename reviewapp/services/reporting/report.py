@@ -9,13 +9,14 @@ from django.db.models import Min
 from django.utils import timezone
 
 from reviewapp.models import Project
-from reviewapp.services.errors import Refused
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.common.spreadsheets import Table
 from reviewapp.services.reporting import (
     accuracy,
     costs,
     estimates,
-    ledger,
     statement,
+    tallying,
     timeline,
     workload,
 )
@@ -27,9 +28,8 @@ from reviewapp.services.reporting.figures import (
     backlog_change,
     figures_of,
 )
-from reviewapp.services.reporting.lines import Topic
+from reviewapp.services.reporting.item_facts import Topic
 from reviewapp.services.reporting.sums import ByPeriod, Span, Step, in_steps
-from reviewapp.services.tables import Table
 
 EARLIEST = date(2000, 1, 1)
 MOST_DAYS = {Step.DAY: 62, Step.WEEK: 366, Step.MONTH: 10**6}  # for choosing a step unasked
@@ -81,7 +81,7 @@ def build(
     project: Project, first: date | None = None, last: date | None = None, step: Step | None = None
 ) -> Report:
     """From the project's first item to today, unless told otherwise. Both ends are included."""
-    is_complete = ledger.catch_up()
+    is_complete = tallying.catch_up()
     span = _span(project, first, last)
     step = step or next(each for each in Step if (span.last - span.first).days < MOST_DAYS[each])
     steps, whole = in_steps(span, step, TOPICS)

@@ -2,10 +2,10 @@
 
 from django.utils import timezone
 
+from reviewapp.services.common.spreadsheets import Column, Row, Style, Table
 from reviewapp.services.reporting import costs
 from reviewapp.services.reporting.figures import Basis, Figures
 from reviewapp.services.reporting.sums import ByPeriod, Span
-from reviewapp.services.tables import Column, Row, Style, Table
 
 CHARGES = {
     "review": "Reviews",

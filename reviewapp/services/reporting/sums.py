@@ -9,7 +9,7 @@ from enum import StrEnum
 from django.db.models import QuerySet, Sum
 
 from reviewapp.models import Project, Tally
-from reviewapp.services.reporting.lines import Topic
+from reviewapp.services.reporting.item_facts import Topic
 
 
 class Step(StrEnum):

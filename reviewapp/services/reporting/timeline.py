@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from reviewapp.services.common.spreadsheets import Column, Style, Table
 from reviewapp.services.reporting.figures import Figures
 from reviewapp.services.reporting.sums import Step
-from reviewapp.services.tables import Column, Style, Table
 
 ITEMS = (
     Column("items_received", "Received", Style.COUNT),

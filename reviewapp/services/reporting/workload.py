@@ -7,10 +7,10 @@ from django.db.models import Sum
 
 from reviewapp.models import Field, User
 from reviewapp.schema.reasons import Reason
+from reviewapp.services.common.spreadsheets import Column, Row, Style, Table
 from reviewapp.services.reporting.figures import HOUR, ROUTES, share
-from reviewapp.services.reporting.lines import LONGER, SCALE, WAITS, Topic
+from reviewapp.services.reporting.item_facts import LONGER, SCALE, WAITS, Topic
 from reviewapp.services.reporting.sums import Span
-from reviewapp.services.tables import Column, Row, Style, Table
 
 MOST_VENDORS = 15
 NO_VENDOR = "(none, or deleted)"

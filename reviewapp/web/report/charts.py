@@ -7,10 +7,10 @@ from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
+from reviewapp.services.common.spreadsheets import Style, Table
 from reviewapp.services.reporting.figures import Figures
 from reviewapp.services.reporting.report import Report
 from reviewapp.services.reporting.sums import Step
-from reviewapp.services.tables import Style, Table
 from reviewapp.web.report.formatting import shown
 
 HEIGHT = 150

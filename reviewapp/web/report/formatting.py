@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.safestring import SafeString, mark_safe
 
-from reviewapp.services.tables import Column, Row, Style, Table
+from reviewapp.services.common.spreadsheets import Column, Row, Style, Table
 
 NUMERIC = {
     Style.COUNT: ",.0f",

@@ -12,8 +12,8 @@ from django.urls import path
 from django.utils import timezone
 
 from reviewapp.models import Project
-from reviewapp.services.access import ANALYSTS
-from reviewapp.services.errors import Refused
+from reviewapp.services.accounts.access import ANALYSTS
+from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import downloads
 from reviewapp.services.reporting import estimates, report
 from reviewapp.services.reporting.sums import Step

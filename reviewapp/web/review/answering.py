@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from reviewapp.models import Item, Project, Reading, State
-from reviewapp.services import answers, desk, holds, settling
-from reviewapp.services.access import REVIEWERS
-from reviewapp.services.errors import Conflict, Refused
+from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.common.errors import Conflict, Refused
+from reviewapp.services.review import apply_reviews, holds, parse_answers, submit
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import forms, rows, screen
 
@@ -29,14 +29,14 @@ def review(request: Request, project: Project) -> HttpResponse:
 @require_POST
 @screen.refusals_as_json
 def answer(request: Request, item: Item) -> HttpResponse:
-    sent = desk.Submission(
+    sent = submit.Submission(
         values=forms.typed_values(request.POST, item),
         ibans_checked=request.POST.getlist("iban_checked"),
         **forms.cleaned(forms.AnswerForm(request.POST)),
     )
     try:
-        desk.save(item.pk, request.user, sent)
-    except desk.NeedsALook as doubt:
+        submit.save(item.pk, request.user, sent)
+    except submit.NeedsALook as doubt:
         twin = rows.twin_context(doubt.twin, request.user)
         return screen.refuse(
             doubt,
@@ -46,10 +46,10 @@ def answer(request: Request, item: Item) -> HttpResponse:
                 for iban in doubt.ibans
             },
         )
-    except desk.Rerouted as change:
+    except submit.Rerouted as change:
         if item.state != State.REVIEW:
             raise Conflict("This item was accepted by itself while you were away.") from change
-        desk.hold_again(item, request.user, sent)
+        submit.hold_again(item, request.user, sent)
         return screen.refuse(change, again=True)
     if "correcting" not in request.POST:
         return screen.show_next(request, item.project, notice=f"Saved {item.name}.")
@@ -68,7 +68,9 @@ def ahead(request: Request, project: Project) -> HttpResponse:
 @screen.refusals_as_json
 def check(request: Request, item: Item) -> HttpResponse:
     """How typed values would be stored, or why they cannot be."""
-    values = answers.parse(item, settling.entries_of(item), forms.typed_values(request.POST, item))
+    values = parse_answers.parse(
+        item, apply_reviews.entries_of(item), forms.typed_values(request.POST, item)
+    )
     return JsonResponse({"values": values})
 
 

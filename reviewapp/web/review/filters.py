@@ -5,8 +5,8 @@ from datetime import datetime
 from django import template
 from django.utils import timezone
 
-from reviewapp.schema.dates import date_readings
 from reviewapp.schema.fields import FieldType, Value
+from reviewapp.schema.values.dates import date_readings
 
 register = template.Library()
 

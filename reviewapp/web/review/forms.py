@@ -9,9 +9,9 @@ from django.http import QueryDict
 from reviewapp.models import Closure, Item
 from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import Reason
-from reviewapp.services.errors import Refused
-from reviewapp.services.grid import Answer
-from reviewapp.services.queue import Order, Selection
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.review.grid import Answer
+from reviewapp.services.review.queue import Order, Selection
 
 PREFIX = "value."
 REJECTIONS = (Closure.UNREADABLE, Closure.WRONG_KIND, Closure.DUPLICATE)

@@ -7,8 +7,8 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from reviewapp.models import Project
-from reviewapp.services import grid, queue
-from reviewapp.services.access import REVIEWERS
+from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.review import grid, queue
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import forms, screen
 

@@ -6,8 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from reviewapp.models import Closure, Item, Review, State
-from reviewapp.services import access, desk, settling, triage
-from reviewapp.services.access import REVIEWERS
+from reviewapp.services.accounts import access
+from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.review import apply_reviews, submit, triage
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import rows, screen
 
@@ -46,10 +47,10 @@ def item_page(request: Request, item: Item) -> HttpResponse:
     }
     if hasattr(item, "reading"):
         context |= screen.item_context(request, item)
-        if not desk.is_open_audit(item):
+        if not submit.is_open_audit(item):
             context["predictions"] = [
                 (entry, rows.scores_of(entry), rows.reasons_shown(entry, item))
-                for entry in settling.entries_of(item)
+                for entry in apply_reviews.entries_of(item)
             ]
     response = render(request, "review/item.html", context)
     response["Cache-Control"] = "no-store"

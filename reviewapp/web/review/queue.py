@@ -12,8 +12,9 @@ from django.shortcuts import redirect, render
 
 from reviewapp.models import Entry, Item, Project, State
 from reviewapp.schema.reasons import OVERRIDES, Reason
-from reviewapp.services import access, desk, queue
-from reviewapp.services.access import REVIEWERS
+from reviewapp.services.accounts import access
+from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.review import queue, submit
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import forms, rows
 
@@ -87,9 +88,9 @@ def _lines(items: Sequence[Item]) -> list[dict[str, Any]]:
     return [
         {
             "item": item,
-            "is_audit": desk.is_open_audit(item),
-            "vendor": "" if desk.is_blind(item) else item.vendor,
-            "due_on": None if desk.is_blind(item) else item.due_on,
+            "is_audit": submit.is_open_audit(item),
+            "vendor": "" if submit.is_blind(item) else item.vendor,
+            "due_on": None if submit.is_blind(item) else item.due_on,
             "confidence": rows.percent(None if item.is_audit else item.confidence),
             "fields": [entry.field.title for entry in waiting[item.pk]],
             "reasons": dict.fromkeys(

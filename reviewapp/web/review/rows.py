@@ -9,8 +9,9 @@ import numpy as np
 from reviewapp.models import Entry, Item, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import OVERRIDES, Reason
-from reviewapp.services import access, desk, settling
-from reviewapp.services.queue import GATE_REASONS
+from reviewapp.services.accounts import access
+from reviewapp.services.review import apply_reviews, submit
+from reviewapp.services.review.queue import GATE_REASONS
 
 MOST_ALTERNATIVES = 3
 SCORE_NAMES = {
@@ -37,7 +38,7 @@ class Row:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     alternatives: list[tuple[str, str]] = field(default_factory=list)  # value and place
-    iban: desk.ChangedIban | None = None
+    iban: submit.ChangedIban | None = None
 
 
 def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
@@ -46,23 +47,23 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
         each = entry.field
         row = Row(each.name, each.title, each.type, each.definition, entry.waiting, entry.answered)
         rows.append(row)
-        if desk.is_blind(item):
+        if submit.is_blind(item):
             row.value = entry.value if entry.answered else None
             continue
         row.value = entry.value
         _add_reading(row, entry, item.reading.words)
         _add_reasons(row, entry, item)
-        if not desk.is_open_audit(item):
+        if not submit.is_open_audit(item):
             _add_confidence(row, entry)
     if item.state == State.REVIEW:
-        changed = desk.changed_ibans(item, entries, {row.name: row.value for row in rows})
+        changed = submit.changed_ibans(item, entries, {row.name: row.value for row in rows})
         for row in rows:
             row.iban = next((each for each in changed if each.field == row.name), None)
     return rows
 
 
 def reasons_shown(entry: Entry, item: Item) -> list[Reason]:
-    if desk.is_blind(item):
+    if submit.is_blind(item):
         return []
     hidden = GATE_REASONS if item.is_audit else ()
     return [Reason(reason) for reason in entry.reasons if reason not in hidden]
@@ -86,7 +87,7 @@ def twin_context(twin: Item | None, user: User) -> dict[str, Any]:
     if twin is None or twin.deleted_at or twin.closure:
         return {}
     shown = access.items_of(user).filter(pk=twin.pk).first()
-    entries = settling.entries_of(shown) if shown and not desk.is_blind(shown) else []
+    entries = apply_reviews.entries_of(shown) if shown and not submit.is_blind(shown) else []
     values = [(entry.field.title, entry.value) for entry in entries if entry.value]
     return {"twin_id": twin.pk, "twin": shown, "twin_values": values}
 

@@ -10,8 +10,10 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from reviewapp.models import Item, Project, Review, State
-from reviewapp.services import access, desk, holds, queue, settling, status
-from reviewapp.services.errors import Refused
+from reviewapp.services.accounts import access
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.projects import status
+from reviewapp.services.review import apply_reviews, holds, queue, submit
 from reviewapp.web.access import Request
 from reviewapp.web.review import forms, rows
 
@@ -75,20 +77,20 @@ def show(request: Request, project: Project, item_id: int, **context: Any) -> Ht
 
 
 def item_context(request: Request, item: Item) -> dict[str, Any]:
-    entries = settling.entries_of(item)
+    entries = apply_reviews.entries_of(item)
     context = {
         "item": item,
         "rows": rows.rows_of(item, entries),
-        "is_blind": desk.is_blind(item),
-        "is_audit": desk.is_open_audit(item),
-        "stamp": desk.stamp_of(item, entries),
+        "is_blind": submit.is_blind(item),
+        "is_audit": submit.is_open_audit(item),
+        "stamp": submit.stamp_of(item, entries),
         "key": secrets.token_hex(16),
         "sizes": " ".join(f"{page['width']}x{page['height']}" for page in item.reading.previews),
     }
     if item.escalated_at and item.state == State.REVIEW:
         standing = item.reviews.filter(kind=Review.Kind.ESCALATE, undone_by=None)
         context["escalations"] = standing.select_related("user")
-    if item.twin_id and not desk.is_blind(item):
+    if item.twin_id and not submit.is_blind(item):
         context |= rows.twin_context(item.twin, request.user)
     return context
 

@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from reviewapp.models import Closure, Item, Project, State
-from reviewapp.services import access, holds, reviews, splitting, triage
-from reviewapp.services.access import REVIEWERS
+from reviewapp.services.accounts import access
+from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.review import holds, reviews, splitting, triage
 from reviewapp.web.access import Request, allow
 from reviewapp.web.refusals import showing_refusal
 from reviewapp.web.review import forms, screen

@@ -6,12 +6,14 @@ from typing import Any
 from django import forms
 
 from reviewapp.models import Field, Project, User, WatchedFolder
-from reviewapp.schema.currencies import parse_currency
 from reviewapp.schema.errors import InvalidValue
-from reviewapp.services import deletion, people, watching
-from reviewapp.services.errors import Refused
+from reviewapp.schema.values.currencies import parse_currency
+from reviewapp.services import deletion
+from reviewapp.services.accounts import people
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.exporting.webhooks import deliveries
+from reviewapp.services.intake import folders
 from reviewapp.services.reporting import costs
-from reviewapp.services.webhooks import deliveries
 
 
 class Card(forms.Form):
@@ -115,12 +117,12 @@ class FolderCard(Card):
     def prepare(self) -> None:
         self.watched = WatchedFolder.objects.filter(project=self.project).first()
         self.initial = {
-            "path": self.watched.path if self.watched else watching.suggested_path(self.project)
+            "path": self.watched.path if self.watched else folders.suggested_path(self.project)
         }
 
     def save(self, user: User) -> str:
         path = "" if "stop" in self.data else self.cleaned_data["path"]
-        watching.watch(self.project, path)
+        folders.watch(self.project, path)
         return "Watching the folder." if path else "No folder is watched."
 
 

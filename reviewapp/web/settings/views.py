@@ -9,10 +9,10 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from reviewapp.models import Delivery, Project
-from reviewapp.services import watching
-from reviewapp.services.access import ADMINS
-from reviewapp.services.errors import Refused
-from reviewapp.services.webhooks import deliveries
+from reviewapp.services.accounts.access import ADMINS
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.exporting.webhooks import deliveries
+from reviewapp.services.intake import folders
 from reviewapp.web.access import Request, allow
 from reviewapp.web.settings.forms import CARDS
 
@@ -40,7 +40,7 @@ def page(request: Request, project: Project) -> HttpResponse:
         "cards": cards,
         "history": project.costs.select_related("user").reverse(),
         "webhooks": project.webhooks.annotate(**by_status).order_by("pk"),
-        "quiet_seconds": watching.QUIET_SECONDS,
+        "quiet_seconds": folders.QUIET_SECONDS,
     }
     return render(request, "settings/page.html", context)
 

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from reviewapp.models import Field, Project
-from reviewapp.services import policy, tuning
+from reviewapp.services.learning import forecasting, policy
 
 
 class PercentField(forms.FloatField):
@@ -93,7 +93,7 @@ class FieldPolicyForm(forms.ModelForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         project = self.instance.project
-        scores = [(score.value, score.label) for score in tuning.score_names(project)]
+        scores = [(score.value, score.label) for score in forecasting.score_names(project)]
         self.fields["manual_score"].choices = scores  # type: ignore[attr-defined]
         self.fields["target_error"].widget.attrs["placeholder"] = f"{project.target_error * 100:g}"
         if project.has_documents:

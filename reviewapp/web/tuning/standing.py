@@ -8,7 +8,9 @@ from django.utils import timezone
 from reviewapp.confidence.gate import Side, State
 from reviewapp.models import Calibration, Field, Item, Project
 from reviewapp.schema.fields import FieldType
-from reviewapp.services import audits, certifying, versions
+from reviewapp.services.gate import audit_sampling
+from reviewapp.services.learning import certifying
+from reviewapp.services.projects import live_versions
 
 AUDIT_IS_STUCK_AFTER = timedelta(hours=24)
 
@@ -30,7 +32,7 @@ def standing(field: Field, calibration: Calibration) -> list[Line]:
             " set by hand. No evidence holds this to the target."
         )
         return [Line("Uncertified", "doubt", sentence)]
-    certificate = versions.certificate(calibration, field)
+    certificate = live_versions.certificate(calibration, field)
     is_label = field.type == FieldType.LABEL
     noun = field.title if field.title.isupper() else field.title.lower()
     return [
@@ -64,7 +66,7 @@ def _line(side: Side, subject: str) -> Line:
 def alerts(project: Project, calibration: Calibration) -> list[str]:
     found = []
     for field in project.fields.all():
-        certificate = versions.certificate(calibration, field)
+        certificate = live_versions.certificate(calibration, field)
         sides = (certificate.present, certificate.absent)
         if any(side.state == State.WITHDRAWN for side in sides):
             found.append(
@@ -83,7 +85,7 @@ def alerts(project: Project, calibration: Calibration) -> list[str]:
                 f"{field.title}: blind audits find clearly more errors than pre-filled ones, so"
                 " only blind audits count. Reviewers may be confirming too quickly."
             )
-    if waiting := audits.undrawn(project).count():
+    if waiting := audit_sampling.undrawn(project).count():
         found.append(f"{waiting:,} items wait until the audits ahead of them are answered.")
     return found
 

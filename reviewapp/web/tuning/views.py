@@ -9,9 +9,11 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from reviewapp.models import Field, PolicyChange, Project
-from reviewapp.services import audits, policy, tuning, versions
-from reviewapp.services.access import ADMINS
-from reviewapp.services.assessing import Assessor
+from reviewapp.services.accounts.access import ADMINS
+from reviewapp.services.gate import audit_sampling
+from reviewapp.services.gate.assessing import Assessor
+from reviewapp.services.learning import forecasting, policy
+from reviewapp.services.projects import live_versions
 from reviewapp.web.access import Request, allow
 from reviewapp.web.refusals import showing_refusal
 from reviewapp.web.tuning import charts, standing
@@ -48,7 +50,7 @@ def tune(request: Request, project: Project, field_id: int | None = None) -> Htt
     if not is_valid:
         form.instance.refresh_from_db()
 
-    answers = tuning.Answers(project, fields)
+    answers = forecasting.Answers(project, fields)
     target = field.target if field else project.target_error
     context: dict[str, Any] = {"project": project, "field": field, "form": form}
     context |= {"forecast": answers.forecast(), "answers": answers.count, "target": target}
@@ -66,7 +68,7 @@ def tune(request: Request, project: Project, field_id: int | None = None) -> Htt
 
 
 def _standing(project: Project, field: Field | None, fields: list[Field], form: Any) -> dict:
-    assessor = Assessor(versions.live(project))
+    assessor = Assessor(live_versions.live(project))
     calibration = assessor.calibration
     changes = project.policy_changes.select_related("user", "field").order_by("-id")
     changes = changes.filter(field=field) if field else changes
@@ -74,7 +76,7 @@ def _standing(project: Project, field: Field | None, fields: list[Field], form: 
         "standings": [(each, standing.standing(each, calibration)) for each in fields],
         "alerts": standing.alerts(project, calibration),
         "stuck_audit": standing.stuck_audit(project),
-        "audit_chance": audits.Lottery(assessor).chance,
+        "audit_chance": audit_sampling.Lottery(assessor).chance,
         "k_fit": calibration.k_fits.get(field.name) if field else None,
         "changes": [(change, _described(change)) for change in changes[:CHANGES_LISTED]],
         "basic": [name for name in form.fields if name not in (*ADVANCED, "always_review")],

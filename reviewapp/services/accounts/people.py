@@ -1,0 +1,49 @@
+"""Accounts and membership. People are switched off rather than deleted, so history keeps names."""
+
+import secrets
+from collections.abc import Iterable
+
+import axes.utils
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from reviewapp.models import Project, Role, User
+from reviewapp.services.common.errors import Refused
+
+
+@transaction.atomic
+def save(user: User, projects: Iterable[Project], password: str = "") -> None:
+    """Create or change an account. A new password signs the person out everywhere."""
+    admins = User.objects.select_for_update().filter(role=Role.ADMIN, is_active=True)
+    others = [admin for admin in admins if admin != user]
+    if not others and not (user.is_admin and user.is_active):
+        raise Refused("This is the only admin. Make someone else an admin first.")
+    if password:
+        user.set_password(password)
+    user.save()
+    user.projects.set(projects)
+    if not user.is_active:
+        user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+@transaction.atomic
+def set_members(project: Project, members: Iterable[User]) -> None:
+    """Among those for whom it matters; admins and people who are switched off stay as they are."""
+    left = set(project.members.filter(pk__in=possible_members())) - set(members)
+    project.members.remove(*left)
+    project.members.add(*members)
+
+
+@transaction.atomic
+def reset_password(user: User) -> str:
+    """A new random password. It signs the person out, and ends any pause on their signing in."""
+    password = secrets.token_urlsafe(12)
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    axes.utils.reset(username=user.username)
+    return password
+
+
+def possible_members() -> QuerySet[User]:
+    return User.objects.filter(is_active=True).exclude(role=Role.ADMIN).order_by("username")

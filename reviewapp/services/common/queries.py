@@ -1,0 +1,27 @@
+"""Pieces of queries that several services share."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+CHUNK = 500
+
+
+def on_days(column: str, first: date | None, last: date | None) -> Q:
+    bounds = {"gte": (first, time.min), "lte": (last, time.max)}
+    return Q(
+        **{
+            f"{column}__{test}": timezone.make_aware(datetime.combine(day, moment))
+            for test, (day, moment) in bounds.items()
+            if day and date.min.year < day.year < date.max.year
+        }
+    )
+
+
+def ids_in(rows: QuerySet[Any]) -> Iterator[list[int]]:
+    """Chunks of ids, in order. They are all fetched first, as one sort is cheaper than many."""
+    ids = sorted(rows.values_list("pk", flat=True).iterator())
+    return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))

@@ -1,0 +1,66 @@
+"""Sending one signed message, as the Standard Webhooks specification describes it."""
+
+import base64
+import hmac
+import secrets
+import time
+
+import urllib3
+
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.exporting.webhooks import addresses
+
+SECRET_PREFIX = "whsec_"
+TIMEOUT_SECONDS = 10
+
+
+def new_secret() -> str:
+    return SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def signed_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
+    key, now = base64.b64decode(secret.removeprefix(SECRET_PREFIX)), str(int(time.time()))
+    digest = hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")
+    return {
+        "webhook-id": message_id,
+        "webhook-timestamp": now,
+        "webhook-signature": f"v1,{base64.b64encode(digest).decode()}",
+    }
+
+
+def post(url: str, body: bytes, headers: dict[str, str]) -> tuple[bool, str]:
+    """Whether it was accepted, and a sentence for the log. Redirects are not followed."""
+    try:
+        target = addresses.target_of(url)
+        own = {"Host": target.url.netloc or "", "Content-Type": "application/json"}
+        with _pool(target) as pool:
+            response = pool.urlopen(
+                "POST",
+                target.url.request_uri,
+                body,
+                headers | own | {"User-Agent": "reviewapp"},
+                retries=False,
+                redirect=False,
+                timeout=TIMEOUT_SECONDS,
+                preload_content=False,
+            )
+            response.close()  # unread: only the status matters
+    except Refused as problem:
+        return False, str(problem)
+    except urllib3.exceptions.NewConnectionError:
+        return False, "Could not connect."
+    except urllib3.exceptions.TimeoutError:
+        return False, f"No answer within {TIMEOUT_SECONDS} seconds."
+    except urllib3.exceptions.SSLError as error:
+        return False, f"The secure connection failed: {error}"
+    except urllib3.exceptions.HTTPError:
+        return False, "The connection was broken off."
+    return 200 <= response.status < 300, f"HTTP {response.status}"
+
+
+def _pool(target: addresses.Target) -> urllib3.HTTPConnectionPool:
+    if target.url.scheme == "http":
+        return urllib3.HTTPConnectionPool(target.address, target.port)
+    return urllib3.HTTPSConnectionPool(
+        target.address, target.port, server_hostname=target.host, assert_hostname=target.host
+    )

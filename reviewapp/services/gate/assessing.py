@@ -1,0 +1,153 @@
+"""From an extractor's raw scores to a value, a probability and a verdict of the gate."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+
+from reviewapp.confidence.evidence import History, Weighed, weigh_field, weigh_label
+from reviewapp.confidence.probability import Model
+from reviewapp.confidence.words import Constants
+from reviewapp.models import Entry, Extractor, Field, Item, Prediction, Route
+from reviewapp.schema.engine import RawScores
+from reviewapp.schema.fields import FieldType, is_present
+from reviewapp.schema.readings import FieldReading, Word
+from reviewapp.schema.reasons import OVERRIDES, Reason
+from reviewapp.services.gate import confirmed_counts, vendors
+from reviewapp.services.projects import live_versions
+
+MOST_CONFIRMED_VALUES = 5_000
+UNLEARNED_LABEL = Weighed(False, False, dict.fromkeys(("mean", "spread", "ensemble")), {})
+
+
+class Assessor:
+    """One extractor's current calibration, loaded once for a batch of items. It writes nothing."""
+
+    def __init__(self, extractor: Extractor) -> None:
+        self.extractor = extractor
+        self.project = extractor.project
+        self.fields = {field.pk: field for field in self.project.fields.all()}
+        self.calibration = live_versions.calibration_of(extractor)
+        self.model = Model.from_json(self.calibration.probability)
+        self.certificates = {
+            field.name: live_versions.certificate(self.calibration, field)
+            for field in self.fields.values()
+        }
+
+    def predictions(self, item: Item, raw: RawScores) -> list[Prediction]:
+        made = []
+        for field in self.fields.values():
+            prediction = Prediction(item=item, field=field, extractor=self.extractor)
+            if isinstance(scores := raw.get(field.name), FieldReading):
+                prediction.reading = asdict(scores)
+            elif scores is not None:
+                prediction.members = scores.astype(np.float32).tobytes()
+            made.append(prediction)
+        return made
+
+    def assess(
+        self, item: Item, predictions: Sequence[Prediction], words: Sequence[Word]
+    ) -> list[Entry]:
+        """An unsaved entry for each prediction. Also describes the item and finds its twin."""
+        readings = [reading for each in predictions if (reading := each.field_reading)]
+        chosen = [words[position].text for reading in readings for position in reading.words]
+        frequencies = confirmed_counts.frequencies(self.project, chosen) if chosen else {}
+        entries = [self._weigh(item, each, words, frequencies) for each in predictions]
+        if self.project.has_documents:
+            self._check_against_history(item, entries)
+        for entry in entries:
+            self._apply_gate(entry)
+        return entries
+
+    def _weigh(
+        self, item: Item, prediction: Prediction, words: Sequence[Word], frequencies: dict[str, int]
+    ) -> Entry:
+        project, field = self.project, self.fields[prediction.field_id]
+        if reading := prediction.field_reading:
+            history = History(frequencies, self._freq_max, self._confirmed.get(field.name, {}))
+            constants = Constants(project.alpha, project.rho, project.gamma)
+            weighed = weigh_field(field.spec, reading, words, history, constants)
+            reasons = reading.reasons + [Reason.SNAPPED] * weighed.snapped
+        elif (members := prediction.member_scores) is not None:
+            weighed, reasons = weigh_label(members, live_versions.k_of(self.calibration, field)), []
+        else:
+            weighed, reasons = UNLEARNED_LABEL, [Reason.UNTRAINED]
+        learned = Reason.UNTRAINED not in reasons
+        return Entry(
+            item=item,
+            field=field,
+            prediction=prediction,
+            predicted=weighed.value,
+            confidence=self.model.predict(field.name, weighed.features) if learned else 0.0,
+            scores=weighed.scores,
+            features={name: round(size, 4) for name, size in weighed.features.items() if learned},
+            reasons=reasons,
+            calibration_number=self.calibration.number,
+        )
+
+    def _check_against_history(self, item: Item, entries: list[Entry]) -> None:
+        by_name = {entry.field.name: entry for entry in entries}
+        vendor = vendors.vendor_in({name: entry.predicted for name, entry in by_name.items()})
+        for entry in entries:
+            reading = entry.prediction.field_reading
+            if reading and reading.month_first:
+                order = vendors.date_order(self.project, vendor)
+                if order == "mdy":
+                    entry.predicted = reading.month_first
+                elif order is None:
+                    entry.reasons.append(Reason.AMBIGUOUS_DATE)
+            if entry.field.type == FieldType.IBAN and entry.predicted and "vendor" in by_name:
+                known = vendors.confirmed_ibans(self.project, vendor)
+                if entry.predicted not in known:
+                    entry.reasons.append(Reason.CHANGED_IBAN if known else Reason.FIRST_IBAN)
+        vendors.describe(item, {name: entry.predicted for name, entry in by_name.items()})
+        item.twin = vendors.twin_of(item)
+        if item.twin:
+            by_name.get("total", entries[0]).reasons.append(Reason.DUPLICATE)
+
+    def _apply_gate(self, entry: Entry) -> None:
+        field, limit = entry.field, self.project.amount_limit
+        if field.always_review:
+            entry.reasons.append(Reason.ALWAYS_REVIEW)
+        is_amount = field.type == FieldType.AMOUNT and entry.predicted is not None
+        if is_amount and limit is not None and abs(Decimal(str(entry.predicted))) > limit:
+            entry.reasons.append(Reason.OVER_LIMIT)
+        if field.manual_threshold is None:
+            score = entry.confidence
+            threshold = self.certificates[field.name].side(is_present(entry.predicted)).threshold
+        else:
+            score = score_of(field.manual_score, entry.confidence, entry.scores)
+            threshold = field.manual_threshold
+        if threshold is None:
+            entry.reasons.append(Reason.UNCERTIFIED)
+        elif score < threshold:
+            entry.reasons.append(Reason.LOW_CONFIDENCE)
+        entry.passed_gate = (
+            threshold is not None and score >= threshold and OVERRIDES.isdisjoint(entry.reasons)
+        )
+        entry.route = Route.AUTO if entry.passed_gate else Route.REVIEW
+        entry.value, entry.waiting = entry.predicted, not entry.passed_gate
+
+    @cached_property
+    def _freq_max(self) -> int:
+        top = confirmed_counts.commonest(self.project, confirmed_counts.WORDS).first()
+        return top.count if top else 0
+
+    @cached_property
+    def _confirmed(self) -> dict[str, dict[str, int]]:
+        return {
+            field.name: dict(
+                confirmed_counts.commonest(
+                    self.project, confirmed_counts.values_topic(field.name)
+                ).values_list("text", "count")[:MOST_CONFIRMED_VALUES]
+            )
+            for field in self.fields.values()
+            if field.type == FieldType.TEXT
+        }
+
+
+def score_of(name: str, probability: float, scores: dict[str, float | None]) -> float:
+    """The score that a threshold by hand is compared with."""
+    return probability if name == Field.Score.PROBABILITY else scores.get(name) or 0.0

@@ -1,0 +1,102 @@
+"""Taking files in: store the bytes, commit a queued row, then prompt a worker."""
+
+import hashlib
+import random
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+
+from reviewapp.models import Item, Project, State
+from reviewapp.schema.fields import Value
+from reviewapp.schema.limits import MAX_FILE_BYTES
+from reviewapp.schema.values import clean_text
+from reviewapp.services.common import jobs, storage
+from reviewapp.services.common.errors import Conflict, Refused, TooLarge
+
+# What operating systems and labelled folders leave beside the real files.
+SIDE_FILES = ("labels.csv", "sources.csv", "thumbs.db", "desktop.ini", "__macosx")
+LINK = re.compile(r"https?://[^\s\x00-\x1f]{1,1990}", re.IGNORECASE)
+
+
+def read_limited(file: IO[bytes]) -> bytes:
+    data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise TooLarge(f"This file is over the limit of {MAX_FILE_BYTES // 2**20} MB.")
+    return data
+
+
+def add_file(
+    project: Project,
+    name: str,
+    file: IO[bytes],
+    *,
+    source: str = "",
+    source_url: str = "",
+    bulk: bool = False,
+    known_answers: Mapping[str, Value] | None = None,
+) -> tuple[Item, bool]:
+    """The item for these bytes, and whether it is new. Bulk files wait behind single uploads."""
+    if source_url and not LINK.fullmatch(source_url):
+        raise Refused("The source's link must be an http or https address.")
+    data = read_limited(file)
+    item = Item(
+        project=project,
+        name=clean_text(name)[-255:] or "unnamed",
+        sha256=hashlib.sha256(data).hexdigest(),
+        source=clean_text(source)[-1000:],
+        source_url=source_url,
+        turn=1 + random.random() if bulk else 0,
+        is_history=known_answers is not None,
+        known_answers=known_answers,
+    )
+    same_bytes = Item.objects.filter(project=project, sha256=item.sha256)
+    if existing := same_bytes.first():
+        return _also_from(existing, item), False
+    storage.write(storage.original_name(item), data)
+    try:
+        with transaction.atomic():
+            item.save()
+    except IntegrityError:
+        return _also_from(same_bytes.get(), item), False
+    jobs.prompt(project.kind)
+    return item, True
+
+
+def _also_from(existing: Item, copy: Item) -> Item:
+    """Note where the copy came from, so that its source gets the results too."""
+    place = {"source": copy.source, "source_url": copy.source_url}
+    is_known = place == {"source": existing.source, "source_url": existing.source_url}
+    if any(place.values()) and not is_known and not existing.other_sources.filter(**place).exists():
+        existing.other_sources.create(**place)
+    return existing
+
+
+def retry(item: Item) -> None:
+    failed = Item.objects.filter(pk=item.pk, state=State.FAILED)
+    if not failed.update(state=State.QUEUED, attempts=0, error="", turn=0):
+        raise Conflict("Only a failed item can be tried again.")
+    jobs.prompt(item.project.kind)
+
+
+def is_side_file(relative: Path) -> bool:
+    return any(part.startswith(".") or part.lower() in SIDE_FILES for part in relative.parts)
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not is_side_file(path.relative_to(folder)):
+            yield path
+
+
+def sample_files(project: Project) -> list[Path]:
+    return list(files_under(settings.ASSETS_DIR / "fixtures" / "samples" / project.slug))
+
+
+def add_samples(project: Project) -> None:
+    for path in sample_files(project):
+        with path.open("rb") as file:
+            add_file(project, path.name, file, source=f"samples/{path.name}")

@@ -1,0 +1,105 @@
+"""Refitting from answers, into numbered versions. It needs no model and holds no lock meanwhile."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import F, Max
+
+from reviewapp.confidence import ensemble, probability
+from reviewapp.models import Calibration, Extractor, Field, Project
+from reviewapp.services.learning import certifying, promotion
+from reviewapp.services.projects import live_versions
+
+MOST_ANSWERS_FITTED = 50_000  # the latest
+MOST_ANSWERS_FOR_K = 10_000
+REFIT_AT_GROWTH = 1.02
+VERSIONS_KEPT = 200  # and every hundredth before them
+
+
+def refit(project_id: int, *, force: bool = False) -> None:
+    """Save a new version if anything has changed, or with `force` so that items route again."""
+    Project.objects.filter(pk=project_id).update(refit_due=False)
+    saved = False
+    while not saved:
+        project = Project.objects.get(pk=project_id)
+        saved = all(_refit(extractor, force) for extractor in live_versions.running(project))
+    if promotion.promote_shadow_if_ready(project):
+        refit(project_id, force=True)
+
+
+def _refit(extractor: Extractor, force: bool) -> bool:
+    """False if another refit finished first, so that this one may rest on an older policy."""
+    project, old = extractor.project, live_versions.calibration_of(extractor)
+    fields = list(project.fields.all())
+    new = Calibration(project=project, extractor=extractor, drifts=dict(old.drifts))
+    answers = extractor.outcomes.count()
+    if answers == old.answers or old.answers < answers < old.answers * REFIT_AT_GROWTH:
+        new.answers, new.probability, new.k_fits = old.answers, old.probability, old.k_fits
+    else:
+        new.answers, new.probability = answers, _fit_probability(extractor, fields)
+        if not project.has_documents:
+            new.k_fits = {each.name: fit for each in fields if (fit := _fit_k(each, extractor))}
+
+    certifying.count_new_answers(extractor)
+    model = probability.Model.from_json(new.probability)
+    for field in fields:
+        before = live_versions.certificate(old, field)
+        automated = before.present.threshold or before.absent.threshold
+        since = certifying.evidence_from(new, field)
+        if automated and (drift := certifying.find_drift(field, extractor, model, since)):
+            new.drifts[field.name] = drift
+        certificate = certifying.certify_field(
+            field, extractor, certifying.evidence_from(new, field)
+        )
+        new.certificates[field.name] = certificate.to_json()
+
+    changes_routes = force or _routing_inputs(new) != _routing_inputs(old)
+    if not changes_routes and (new.certificates, new.drifts) == (old.certificates, old.drifts):
+        return True
+    return _save(new, old, changes_routes)
+
+
+def _routing_inputs(calibration: Calibration) -> tuple[object, ...]:
+    thresholds = {
+        name: (saved["present"]["threshold"], saved["absent"]["threshold"])
+        for name, saved in calibration.certificates.items()
+    }
+    return calibration.probability, calibration.k_fits, thresholds
+
+
+def _fit_probability(extractor: Extractor, fields: list[Field]) -> dict[str, Any]:
+    latest = extractor.outcomes.order_by("-id").values_list("field_id", "features", "wrong")
+    rows = list(latest[:MOST_ANSWERS_FITTED])
+    names = {field.pk: field.name for field in fields}
+    return probability.fit(
+        extractor.project.kind,
+        [names.get(field_id, "") for field_id, _, _ in rows],
+        [features for _, features, _ in rows],
+        [not wrong for _, _, wrong in rows],
+    ).to_json()
+
+
+def _fit_k(field: Field, extractor: Extractor) -> dict[str, Any] | None:
+    answers = field.outcomes.filter(extractor=extractor, prediction__members__isnull=False)
+    latest = answers.order_by("-id").values_list("prediction__members", "wrong", "chance")
+    if not (rows := list(latest[:MOST_ANSWERS_FOR_K])):
+        return None
+    members, wrong, chances = zip(*rows, strict=True)
+    scores = np.frombuffer(b"".join(members), np.float32).reshape(len(rows), -1)
+    fit = ensemble.fit_k(scores, ~np.array(wrong), 1 / np.array(chances))
+    return asdict(fit) | {"answers": len(rows)}
+
+
+@transaction.atomic
+def _save(new: Calibration, old: Calibration, changes_routes: bool) -> bool:
+    project = Project.objects.select_for_update().get(pk=new.project_id)
+    if new.extractor.calibrations.filter(number__gt=old.number).exists():
+        return False
+    new.number = (project.calibrations.aggregate(last=Max("number"))["last"] or 0) + 1
+    new.last_change = new.number if changes_routes else old.last_change
+    new.save()
+    dated = new.extractor.calibrations.filter(number__lte=new.number - VERSIONS_KEPT)
+    dated.alias(place=F("number") % 100).exclude(place=0).delete()
+    return True

@@ -1,0 +1,92 @@
+"""The checks behind `doctor`. Each returns a remark, or raises with what is wrong."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from django.conf import settings
+from django.db import connection
+
+from reviewapp.models import Item
+from reviewapp.services.common import jobs, storage
+from reviewapp.services.common.engine import load_engine
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.operations import integrity, setup
+
+LATEST_ITEMS = 200
+LOW_DISK_BYTES = 2**30
+FAULTS_NAMED = 10
+
+
+def examine(thorough: bool) -> Iterator[tuple[str, bool, str]]:
+    """For each check: its name, whether it passed, and a remark."""
+    checks: dict[str, Callable[[], str]] = {
+        "database": partial(_database, thorough),
+        "broker": _broker,
+        "workers": _workers,
+        "models": lambda: load_engine().check_models(),
+        "disk": _disk,
+        "files": partial(_files, thorough),
+    }
+    if thorough:
+        checks["counts"] = _counts
+    for name, check in checks.items():
+        try:
+            yield name, True, check()
+        except Exception as error:  # whatever it is, it is the finding
+            yield name, False, " ".join(str(error).split())
+
+
+def _database(thorough: bool) -> str:
+    if setup.needs_migrating():
+        raise Refused("Its tables are missing or out of date. Starting the app sets them up.")
+    if thorough and connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            if (verdict := cursor.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+                raise Refused(verdict)
+    return f"{connection.display_name}, with {Item.objects.count():,} items"
+
+
+def _broker() -> str:
+    from reviewapp.project.celery import app
+
+    with app.connection_for_write() as broker:
+        broker.ensure_connection(max_retries=0)
+        broker.default_channel.queue_declare(jobs.TRAINING)
+        return broker.as_uri() if settings.BROKER_URL else "embedded"  # hides a password
+
+
+def _workers() -> str:
+    wanted = (*jobs.JOBS, jobs.SWEEPING)
+    if silent := [job for job in wanted if not jobs.has_worker(job)]:
+        raise Refused(f"Nothing is running for: {', '.join(silent)}.")
+    return f"running for {', '.join(wanted)}"
+
+
+def _disk() -> str:
+    free = shutil.disk_usage(settings.DATA_DIR).free
+    remark = f"{free / 2**30:.1f} GB free under {settings.DATA_DIR}"
+    if free < LOW_DISK_BYTES:
+        raise Refused(f"Only {remark}.")
+    return remark
+
+
+def _files(thorough: bool) -> str:
+    storage.check()
+    items = Item.objects.all()
+    if not thorough:
+        items = items.filter(pk__in=items.order_by("-pk").values("pk")[:LATEST_ITEMS])
+    count, faults = 0, []
+    for stored in integrity.stored_files(items):
+        count += 1
+        if fault := integrity.fault_of(stored):
+            faults.append(f"item {stored.item_id}: {fault}" if stored.item_id else fault)
+    if faults:
+        raise Refused(f"{len(faults)} of {count:,} are bad: {'; '.join(faults[:FAULTS_NAMED])}")
+    return f"{count:,} are whole" + ("" if thorough else f", of the latest {LATEST_ITEMS} items")
+
+
+def _counts() -> str:
+    if wrong := integrity.wrong_counts():
+        raise Refused(f"{wrong} differ from the decisions. `doctor --rebuild-counts` mends them.")
+    return "equal to a rebuild from decisions"

@@ -1,0 +1,111 @@
+"""Replaying a labelled folder through the product's own services, in a scratch data folder."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from reviewapp.models import Item, Project, Review, Route, State
+from reviewapp.schema.engine import Engine
+from reviewapp.schema.fields import FieldSpec, FieldType, Kind, is_present
+from reviewapp.schema.labels import Labelled
+from reviewapp.schema.values import same_value
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.exporting.results import Result, result_of
+from reviewapp.services.intake import uploads
+from reviewapp.services.learning import policy, refitting, retraining
+from reviewapp.services.projects import definitions
+from reviewapp.services.review import apply_reviews, reviews
+from reviewapp.services.scoring import claims, pipeline
+
+
+def definition_of(project: Project) -> dict[str, Any]:
+    """A project's fields and policy. What it has learned stays behind: it may know these files."""
+    fields = [
+        {"name": field.name, "type": field.type, "definition": field.definition}
+        | {"policy": policy.settings_of(field)}
+        for field in project.fields.all()
+    ]
+    model = {"kind": project.kind, "architecture": project.architecture}
+    return model | {"policy": policy.settings_of(project), "fields": fields}
+
+
+def create_copy(definition: dict[str, Any]) -> Project:
+    fields = definition["fields"]
+    specs = [
+        FieldSpec(each["name"], FieldType(each["type"]), each["definition"]) for each in fields
+    ]
+    kind, architecture = Kind(definition["kind"]), definition["architecture"]
+    project = definitions.create("pilot", kind, specs, architecture=architecture)
+    policy.change(project, None, definition["policy"])
+    for field, saved in zip(project.fields.all(), fields, strict=True):
+        policy.change(field, None, saved["policy"])
+    return project
+
+
+def replay(
+    engine: Engine, project: Project, rows: Sequence[Labelled], *, seed: int, retrain: bool
+) -> Iterator[Result]:
+    """Each row's result as it stood before any answer."""
+    random.seed(seed)  # of the audit's lots
+    before_answers: dict[int, Result] = {}
+    for row in rows:
+        try:
+            with row.path.open("rb") as file:
+                item, is_new = uploads.add_file(project, row.name, file)
+        except (Refused, OSError) as problem:
+            yield result_of(Item(name=row.name, state=State.FAILED, error=str(problem)), [])
+            continue
+        if is_new:
+            while claim := claims.take(Kind(project.kind)):
+                pipeline.score_claim(engine, claim)
+            item.refresh_from_db()
+            entries = apply_reviews.entries_of(item)
+            before_answers[item.pk] = result_of(Item(**_unsaved(item)), entries)
+            if item.state == State.REVIEW:
+                asked = [entry.field.name for entry in entries if entry.waiting]
+                known = {name: row.answers[name] for name in asked if name in row.answers}
+                with transaction.atomic():
+                    reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
+            refitting.refit(project.pk)
+            if retrain and retraining.is_due(project):
+                retraining.retrain(engine, project)
+        yield before_answers[item.pk] | {"file": row.name}
+
+
+def _unsaved(item: Item) -> dict[str, Any]:
+    """Without its id, which means nothing outside the scratch folder."""
+    return {name: getattr(item, name) for name in ("name", "state", "error", "pages")}
+
+
+def tally(
+    fields: Sequence[FieldSpec], rows: Sequence[Labelled], results: Sequence[Result]
+) -> tuple[dict[str, Counter[str]], Counter[str]]:
+    """Judge a finished replay against all of its labels: counts for each field, and for items."""
+    by_field: dict[str, Counter[str]] = {spec.name: Counter() for spec in fields}
+    items: Counter[str] = Counter()
+    for row, result in zip(rows, results, strict=True):
+        here: Counter[str] = Counter()
+        for spec in fields:
+            if spec.name in row.answers and (field := result["fields"].get(spec.name)):
+                right = same_value(spec.type, field["value"], row.answers[spec.name])
+                unseen = field["route"] == Route.AUTO
+                counted = {
+                    "labelled": 1,
+                    "right": int(right),
+                    "unseen": int(unseen),
+                    "unseen_wrong": int(unseen and not right),
+                    "missed": int(unseen and not right and not is_present(field["value"])),
+                }
+                by_field[spec.name].update(counted)
+                here.update(counted)
+        untouched = here["labelled"] > 0 and here["unseen"] == here["labelled"]
+        items.update(
+            all=1,
+            failed=int(result["state"] == State.FAILED),
+            untouched=int(untouched),
+            untouched_wrong=int(untouched and here["unseen_wrong"] > 0),
+        )
+    return {name: counts for name, counts in by_field.items() if counts}, items

@@ -1,0 +1,65 @@
+"""The chores that `sweep` repeats. Each is safe to run twice, or on several machines at once."""
+
+from collections.abc import Callable
+
+from django.contrib.sessions.backends.db import SessionStore
+
+from reviewapp.models import Project
+from reviewapp.schema.fields import Kind
+from reviewapp.services import deletion
+from reviewapp.services.common import jobs
+from reviewapp.services.exporting.webhooks import deliveries
+from reviewapp.services.intake import folders
+from reviewapp.services.learning import refitting, retraining
+from reviewapp.services.reporting import tallying
+from reviewapp.services.scoring import claims, routing
+
+
+def recover_scoring() -> None:
+    """Requeue what a dead worker held, and resend prompts that were lost."""
+    claims.release_expired()
+    for kind in Kind:
+        if jobs.has_worker(kind) and claims.next_in_line(kind):
+            jobs.prompt(kind)
+
+
+def refit() -> None:
+    for project in Project.objects.filter(refit_due=True):
+        try:
+            refitting.refit(project.pk)
+        except Exception:
+            Project.objects.filter(pk=project.pk).update(refit_due=True)
+            raise
+
+
+def reroute() -> None:
+    for project in Project.objects.all():
+        routing.reroute(project)
+
+
+def prompt_training() -> None:
+    if jobs.has_worker(jobs.TRAINING) and any(map(retraining.has_work, Project.objects.all())):
+        jobs.prompt(jobs.TRAINING)
+
+
+def beat() -> None:
+    jobs.beat([jobs.SWEEPING])
+
+
+def forget_old_sessions() -> None:
+    SessionStore.clear_expired()
+
+
+# Each chore has a thread of its own, and this many seconds of rest between its runs.
+CHORES: dict[Callable[[], object], float] = {
+    beat: jobs.HEARTBEAT_SECONDS,
+    forget_old_sessions: 60 * 60,
+    recover_scoring: 1,
+    refit: 3,
+    reroute: 1,
+    prompt_training: 15,
+    tallying.catch_up: 1,
+    deliveries.deliver_due: 1,
+    folders.take_new_files: 2,
+    deletion.delete_expired: 30,
+}

@@ -1,0 +1,177 @@
+"""Which items wait, and in what order people get them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from itertools import chain
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices, Value
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import LessThan
+from django.utils import timezone
+
+from reviewapp.models import Entry, Item, Project, State, User
+from reviewapp.models.predictions import ASKED
+from reviewapp.schema.reasons import Reason
+from reviewapp.schema.values import VALUES_FOLLOW, clean_text
+from reviewapp.schema.values.letters import plain_letters
+from reviewapp.services.gate import audit_sampling as lottery
+from reviewapp.services.review import holds
+
+OLDEST_EVERY = 5  # in any order, every fifth item is the oldest, so that nothing starves
+SPARE = 4  # items that must be left for others before anyone holds one ahead
+# With no second reviewer, an escalated audit would hold up all of the evidence behind it.
+ESCALATION_RETURNS = timedelta(days=1)
+# These tell how the model rated a value, which an auditor must not know.
+GATE_REASONS = (Reason.LOW_CONFIDENCE, Reason.UNCERTIFIED)
+DRAW_ORDER = ("drawn_at", "turn", "id")  # exactly that of an index, or SQLite scans the project
+UNREVEALED = Q(state=State.REVIEW, is_blind=True)
+
+
+class Order(TextChoices):
+    OLDEST = "oldest", "Oldest first"
+    DOUBTFUL = "doubtful", "Least confident first"
+    DUE = "due", "Soonest due first"
+
+
+@dataclass(frozen=True)
+class Selection:
+    order: str = ""
+    search: str = ""
+    field: str = ""
+    reason: str = ""
+    below: float | None = None  # a confidence, in percent
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.search or self.field or self.reason) or self.below is not None
+
+    def apply(self, items: QuerySet[Item]) -> QuerySet[Item]:
+        """No filter may give away what an audit hides."""
+        if not self.narrows:
+            return items
+        entries = Entry.objects.filter(ASKED, item=OuterRef("pk"))
+        if text := plain_letters(clean_text(self.search)):
+            in_name_or_source = LessThan(_place_of(text), _place_of(VALUES_FOLLOW))
+            found = Q(search_text__contains=text) & (~UNREVEALED | Q(in_name_or_source))
+            if (number := text.removeprefix("#")).isdecimal():
+                found |= Q(pk=int(number))
+            items = items.filter(found)
+        if self.field:
+            entries = entries.filter(field__name=self.field)
+        if self.reason:
+            entries = entries.filter(reasons__icontains=f'"{self.reason}"')
+            items = items.exclude(UNREVEALED)
+        if self.below is not None:
+            entries = entries.filter(confidence__lt=self.below / 100)
+        if self.below is not None or self.reason in GATE_REASONS:
+            items = items.exclude(state=State.REVIEW, is_audit=True)
+        if self.field or self.reason or self.below is not None:
+            done = Q(state=State.DONE)
+            still_asked = Exists(entries.filter(waiting=True))
+            items = items.filter((done & Exists(entries)) | (~done & still_asked))
+        return items
+
+
+def _place_of(text: str) -> StrIndex:
+    return StrIndex("search_text", Value(text))
+
+
+def waiting(project: Project) -> QuerySet[Item]:
+    return project.items.filter(state=State.REVIEW)
+
+
+def audits(project: Project) -> QuerySet[Item]:
+    return lottery.open_audits(project).order_by(*DRAW_ORDER)
+
+
+def escalated(project: Project) -> QuerySet[Item]:
+    return waiting(project).filter(escalated_at__isnull=False).order_by("escalated_at", "id")
+
+
+def undrawn(project: Project) -> QuerySet[Item]:
+    return lottery.undrawn(project).order_by(*DRAW_ORDER)
+
+
+def drawn(project: Project) -> QuerySet[Item]:
+    """Those that the audit has passed over."""
+    items = lottery.waiting(project, is_audit=False).filter(drawn_at__isnull=False)
+    return items.order_by(*DRAW_ORDER)
+
+
+def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
+    """All that waits but the audits, as runs that each follow an index."""
+    if order == Order.DOUBTFUL:
+        yield drawn(project).order_by("confidence", "id")
+    elif order == Order.DUE:
+        yield drawn(project).filter(due_on__isnull=False).order_by("due_on", "id")
+        yield drawn(project).filter(due_on=None)
+    else:
+        yield drawn(project)
+    yield undrawn(project)  # many of these finish by themselves once the audits are answered
+
+
+def slice_of(runs: Sequence[QuerySet[Item]], start: int, size: int) -> list[Item]:
+    """Part of several runs, as if they were one list."""
+    items: list[Item] = []
+    for run in runs:
+        if len(items) < size:
+            found = list(run[start : start + size - len(items)])
+            start = start - run.count() if start and not found else 0
+            items += found
+    return items
+
+
+def figures(project: Project) -> dict[str, Any]:
+    firsts = [run(project).values_list("received_at").first() for run in (audits, drawn, undrawn)]
+    return {
+        "waiting": waiting(project).count(),
+        "audits": audits(project).count(),
+        "escalated": escalated(project).count(),
+        "since": min((first[0] for first in firsts if first), default=None),
+    }
+
+
+def take_next(
+    project: Project,
+    user: User,
+    selection: Selection,
+    turn: int = 0,
+    skipped: Sequence[int] = (),
+    keep: int | None = None,
+) -> int | None:
+    """Hold the next item, and let go of this person's others.
+
+    `keep` is an item that they still have open. They get a second only if there are some to spare.
+    """
+    if turn % OLDEST_EVERY == OLDEST_EVERY - 1:
+        selection = replace(selection, order=Order.OLDEST)
+    taken = _take_first(_runs(project, user, selection, skipped), user, keep)
+    holds.keep_only(user, project, [each for each in (keep, taken) if each])
+    return taken
+
+
+def _take_first(runs: Iterator[QuerySet[Item]], user: User, keep: int | None) -> int | None:
+    for run in runs:
+        while ids := [
+            each for each in run.values_list("pk", flat=True)[: SPARE + 2] if each != keep
+        ]:
+            if keep and len(ids) <= SPARE:
+                return None
+            if holds.take(user, ids[:1]):
+                return ids[0]
+    return None
+
+
+def _runs(
+    project: Project, user: User, selection: Selection, skipped: Sequence[int]
+) -> Iterator[QuerySet[Item]]:
+    passed_on = Q(escalated_by=user, escalated_at__gt=timezone.now() - ESCALATION_RETURNS)
+    available = holds.free_for(user) & ~passed_on
+    fresh = available & ~Q(pk__in=skipped) if skipped else available
+    yield audits(project).filter(fresh)
+    for run in chain([escalated(project)], ordinary(project, selection.order)):
+        yield selection.apply(run).filter(fresh)
+    for item_id in skipped:
+        yield waiting(project).filter(available, pk=item_id)

@@ -1,0 +1,109 @@
+"""Recording what people decide. A decision and all that it changes commit together."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db import transaction
+
+from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
+from reviewapp.schema.fields import Value
+from reviewapp.services.common.errors import Conflict, Refused
+from reviewapp.services.review import apply_reviews, parse_answers
+
+MOST_SECONDS = 60 * 60
+
+
+def lock(item_id: int, user: User | None, revision: int | None = None) -> Item:
+    """The item, kept from others until the transaction ends. `revision` is the one they saw."""
+    item = Item.objects.select_for_update().get(pk=item_id)
+    if item.deleted_at:
+        raise Conflict("This item has been deleted.")
+    if item.state in (State.QUEUED, State.SCORING):
+        raise Conflict("This item has not been read yet.")
+    if item.is_held and item.holder_id != (user.pk if user else None):
+        raise Conflict(f"{item.holder} has this item open.")
+    if revision is not None and revision != item.revision:
+        raise Conflict("Someone else has answered this item since you opened it.")
+    return item
+
+
+@transaction.atomic
+def submit(
+    item_id: int,
+    user: User | None,
+    typed: Mapping[str, Value],
+    *,
+    seconds: float | None = None,
+    key: str | None = None,
+    revision: int | None = None,
+    saw_predictions: bool = True,
+) -> Item:
+    """Record an answer for each field in `typed`; pass only those that the person dealt with."""
+    if key and (already := Item.objects.filter(pk=item_id, reviews__key=key).first()):
+        return already
+    item = lock(item_id, user, revision)
+    kind, entries = kind_of_answer(item, saw_predictions), apply_reviews.entries_of(item)
+    if not typed:
+        raise Refused("Give an answer for at least one field.")
+    review = Review(user=user, kind=kind, seconds=bounded(seconds), key=key or None)
+    record(item, entries, parse_answers.parse(item, entries, typed), review)
+    return item
+
+
+def kind_of_answer(item: Item, saw_predictions: bool) -> Review.Kind:
+    if item.state == State.FAILED or item.closure:
+        raise Conflict(
+            f"This item has no values to answer. {item.error or item.get_closure_display()}"
+        )
+    if item.state == State.DONE:
+        return Review.Kind.CORRECTION
+    if item.is_audit:
+        return Review.Kind.AUDIT if saw_predictions else Review.Kind.BLIND
+    return Review.Kind.REVIEW
+
+
+def record(
+    item: Item, entries: Sequence[Entry], values: Mapping[str, Value], review: Review
+) -> None:
+    """Add a review with its canonical values to a locked item."""
+    review.item = item
+    review.save()
+    Decision.objects.bulk_create(
+        Decision(review=review, field=entry.field, value=values[name], previous=entry.value)
+        for entry in entries
+        if (name := entry.field.name) in values
+    )
+    apply_reviews.settle(item, entries)
+
+
+@transaction.atomic
+def close(
+    item_id: int,
+    user: User,
+    closure: Closure,
+    *,
+    seconds: float | None = None,
+    revision: int | None = None,
+) -> Item:
+    """Finish an item with no values. It teaches nothing and is never exported."""
+    item = lock(item_id, user, revision)
+    if item.closure:
+        raise Conflict(f"This item is already closed. {item.get_closure_display()}.")
+    review = Review(user=user, kind=Review.Kind.CLOSE, note=closure, seconds=bounded(seconds))
+    record(item, apply_reviews.entries_of(item), {}, review)
+    return item
+
+
+@transaction.atomic
+def undo(review: Review, user: User) -> Item:
+    """Take back a review and what it taught, by adding a row that says so."""
+    item = lock(review.item_id, user)
+    last = item.reviews.filter(undone_by=None).exclude(kind=Review.Kind.UNDO).last()
+    if review != last:
+        raise Conflict("This item has changed since then, so that cannot be undone.")
+    undoing = Review(user=user, kind=Review.Kind.UNDO, undoes=review)
+    record(item, apply_reviews.entries_of(item), {}, undoing)
+    return item
+
+
+def bounded(seconds: float | None) -> float | None:
+    return min(seconds, MOST_SECONDS) if seconds is not None and seconds >= 0 else None

@@ -1,0 +1,50 @@
+"""Scoring files under a project's policy without storing anything."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from reviewapp.models import Item, Project, State
+from reviewapp.schema.engine import Content, Engine
+from reviewapp.schema.fields import Kind
+from reviewapp.schema.limits import MAX_FILE_BYTES
+from reviewapp.services.common import storage
+from reviewapp.services.exporting.results import Result, result_of
+from reviewapp.services.gate.assessing import Assessor
+from reviewapp.services.projects import live_versions
+
+
+def score_files(
+    engine: Engine, project: Project, paths: Sequence[tuple[str, Path]]
+) -> Iterator[Result]:
+    """A result for each name and path, in order."""
+    kind = Kind(project.kind)
+    assessor = Assessor(live_versions.live(project))
+    specs = [field.spec for field in assessor.fields.values()]
+    weights = storage.weights(assessor.extractor.weights)
+    size = engine.batch_size(kind)
+    for start in range(0, len(paths), size):
+        batch = [_load(project, *named) for named in paths[start : start + size]]
+        embed = assessor.extractor.needs_embedding
+        contents = engine.read(kind, [data for _, data in batch], False, embed)
+        for (item, _), content in zip(batch, contents, strict=True):
+            if not isinstance(content, Content):
+                item.state, item.error = State.FAILED, item.error or str(content)
+                yield result_of(item, [])
+                continue
+            predictions = assessor.predictions(item, engine.predict(content, specs, weights))
+            entries = assessor.assess(item, predictions, content.text.words)
+            item.pages = len(content.text.page_sizes)
+            item.state = State.REVIEW if any(entry.waiting for entry in entries) else State.DONE
+            yield result_of(item, entries)
+
+
+def _load(project: Project, name: str, path: Path) -> tuple[Item, bytes]:
+    item = Item(project=project, name=name)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)  # enough for the engine to refuse it
+    except OSError as error:
+        item.error, data = f"This file cannot be opened: {error.strerror}.", b""
+    item.sha256 = hashlib.sha256(data).hexdigest()
+    return item, data

@@ -1,0 +1,184 @@
+"""Scoring queued items: claim, read with no transaction open, then store under the claim."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Reading, Review, State
+from reviewapp.schema.engine import Content, DeviceMissing, Engine, RawScores
+from reviewapp.schema.fields import Kind
+from reviewapp.schema.limits import UnreadableFile
+from reviewapp.services.common import jobs, storage
+from reviewapp.services.common.errors import Refused, StorageFailed, is_disk_full
+from reviewapp.services.gate import audit_sampling
+from reviewapp.services.gate.assessing import Assessor
+from reviewapp.services.projects import live_versions
+from reviewapp.services.review import reviews
+from reviewapp.services.scoring import claims, routing
+
+log = logging.getLogger(__name__)
+
+TURN_SECONDS = 1  # then the worker's other queue gets a turn
+PAUSE_SECONDS = 5
+STORED_TOGETHER = 8  # few, because a reviewer's submit waits for the write lock
+FAULT = "The worker met an error while reading this file; its log has the details."
+
+
+def score_waiting(engine: Engine, kind: Kind) -> None:
+    jobs.received(kind)
+    try:
+        size, deadline = engine.batch_size(kind), time.monotonic() + TURN_SECONDS
+        while time.monotonic() < deadline and (claim := claims.take(kind, size)):
+            if claims.next_in_line(kind):
+                jobs.prompt(kind)  # for another worker now, or for this one after its turn
+            score_claim(engine, claim)
+    except (StorageFailed, DeviceMissing) as problem:
+        log.error("Reading is paused, and files wait in the queue. %s", problem)
+        time.sleep(PAUSE_SECONDS)
+
+
+def score_claim(engine: Engine, claim: claims.Claim) -> None:
+    """Raises StorageFailed, with the items back in the queue, when no file could succeed."""
+    began = time.monotonic()
+
+    def watch() -> None:
+        if time.monotonic() - began < settings.FILE_SECONDS:
+            claim.renew()
+        else:
+            claim.time_out()
+
+    with jobs.repeating(watch, settings.SCORING_LEASE.total_seconds() / 4):
+        try:
+            _score(engine, claim)
+        except Exception as problem:
+            _give_up(claim, problem)
+        except SystemExit:  # the worker was asked to stop
+            claim.put_back()
+            raise
+    facts = {"items": claim.ids, "seconds": time.monotonic() - began}
+    log.info("Read items %(items)s in %(seconds).2f s", facts, extra=facts)
+
+
+def _give_up(claim: claims.Claim, problem: Exception) -> None:
+    if isinstance(problem, StorageFailed) or is_disk_full(problem):
+        claim.put_back()
+        raise StorageFailed(str(problem)) from problem
+    if isinstance(problem, Refused | UnreadableFile):
+        claims.release(claim.items, str(problem))
+    else:
+        log.error("Scoring items %s failed", claim.ids, exc_info=problem)
+        claims.release(claim.items, FAULT)
+
+
+def _score(engine: Engine, claim: claims.Claim) -> None:
+    items = list(claim.items.select_related("project"))
+    if not items:
+        return
+    project = items[0].project
+    specs = [field.spec for field in project.fields.all()]
+    extractors = live_versions.running(project)
+    originals = [_original(engine, item) for item in items]
+    embed = any(each.needs_embedding for each in extractors)
+    contents = engine.read(Kind(project.kind), originals, True, embed)
+    scored = {}
+    for item, content in zip(items, contents, strict=True):
+        if isinstance(content, UnreadableFile):
+            claim.items.filter(pk=item.pk).update(state=State.FAILED, error=str(content))
+            continue
+        for page, preview in enumerate(content.previews):
+            storage.write(storage.preview_name(item, page), preview.data)
+        raw = {
+            each: engine.predict(content, specs, storage.weights(each.weights))
+            for each in extractors
+        }
+        scored[item.pk] = (content, raw)
+    ids = list(scored)
+    for start in range(0, len(ids), STORED_TOGETHER):
+        store(claim, project.pk, {pk: scored[pk] for pk in ids[start : start + STORED_TOGETHER]})
+
+
+def _original(engine: Engine, item: Item) -> bytes:
+    name = storage.original_name(item)
+    try:
+        if item.part and item.parent and not default_storage.exists(name):
+            whole = storage.read(storage.original_name(item.parent))
+            storage.write(name, engine.cut(whole, item.part["pages"], item.part["box"]))
+        return storage.read(name)
+    except OSError as error:
+        storage.check()  # is it this file, or all of them?
+        raise UnreadableFile(f"The stored file cannot be read: {error.strerror}.") from error
+
+
+def store(
+    claim: claims.Claim,
+    project_id: int,
+    scored: dict[int, tuple[Content, dict[Extractor, RawScores]]],
+) -> None:
+    """Write the results of those items that the claim still holds."""
+    project = Project.objects.get(pk=project_id)
+    live, *shadows = map(Assessor, live_versions.running(project))
+    lottery = audit_sampling.Lottery(live)
+    with transaction.atomic():
+        for item in claim.items.filter(pk__in=scored).select_for_update():
+            content, raw = scored[item.pk]
+            if live.extractor not in raw:  # the model was replaced meanwhile, which is no fault
+                claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
+                continue
+            item.project, item.pages = project, len(content.text.page_sizes)
+            item.reading = _save_reading(item, content)
+            for shadow in shadows:
+                if shadow.extractor in raw:
+                    save_predictions(shadow, item, raw[shadow.extractor])
+            entries = save_predictions(live, item, raw[live.extractor])
+            known, item.known_answers = item.known_answers, None
+            routing.route(item, entries, lottery)
+            if known is not None:
+                reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
+        Project.objects.filter(pk=project_id, refit_due=False).update(refit_due=True)
+
+
+def stored_content(engine: Engine, item: Item, embed: bool) -> Content:
+    """Adds the embedding if it is wanted now, and was not when the image was read."""
+    content = item.reading.content
+    if not embed or content.embedding is not None or content.pixels is None:
+        return content
+    (again,) = engine.read(Kind.IMAGES, [_original(engine, item)], False)
+    if isinstance(again, UnreadableFile):
+        raise again
+    Reading.objects.filter(item=item).update(embedding=_packed(again.embedding, np.float32))
+    return replace(content, embedding=again.embedding)
+
+
+def _packed(numbers: np.ndarray | None, kind: type) -> bytes | None:
+    return None if numbers is None else numbers.astype(kind).tobytes()
+
+
+def _save_reading(item: Item, content: Content) -> Reading:
+    return Reading.objects.create(
+        item=item,
+        previews=[
+            {"content_type": page.content_type, "width": page.width, "height": page.height}
+            for page in content.previews
+        ],
+        words=[[w.text, w.page, w.box, w.line, w.score] for w in content.text.words],
+        page_sizes=content.text.page_sizes,
+        embedding=_packed(content.embedding, np.float32),
+        pixels=_packed(content.pixels, np.uint8),
+    )
+
+
+def save_predictions(assessor: Assessor, item: Item, raw: RawScores) -> Sequence[Entry]:
+    """Store an extractor's predictions with their first assessment; the entries stay unsaved."""
+    predictions = assessor.predictions(item, raw)
+    entries = assessor.assess(item, predictions, item.reading.content.text.words)
+    for prediction, entry in zip(predictions, entries, strict=True):
+        for name in routing.ASSESSED:
+            setattr(prediction, name, getattr(entry, name))
+    Prediction.objects.bulk_create(predictions)
+    return entries

@@ -1,0 +1,96 @@
+"""Sending each value to a person or past them, for new items and again for waiting ones."""
+
+import time
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Prefetch, Q
+from django.utils import timezone
+
+from reviewapp.models import Calibration, Entry, Item, Prediction, Project, Route, State
+from reviewapp.schema.reasons import Reason
+from reviewapp.services.gate import audit_sampling
+from reviewapp.services.gate.assessing import Assessor
+from reviewapp.services.projects import live_versions
+from reviewapp.services.review import apply_reviews, queue
+
+ASSESSED = ["predicted", "confidence", "scores", "features", "reasons", "calibration_number"]
+ROUTED = [*ASSESSED, "prediction", "route", "passed_gate", "value", "waiting"]
+CHUNK = 20  # small, because a reviewer's submit waits for the write lock
+NEXT_IN_LINE = 200
+
+
+def route(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery) -> None:
+    """Draw the item, then save it and its entries. Call inside a transaction."""
+    lottery.draw(item)
+    for entry in entries:
+        if item.is_audit:
+            entry.route, entry.waiting = Route.AUDIT, True
+        elif item.drawn_at is None and entry.passed_gate:
+            entry.route, entry.waiting = Route.REVIEW, True
+            entry.reasons = [*entry.reasons, Reason.UNCERTIFIED]
+    Entry.objects.bulk_create(
+        entries, update_conflicts=True, update_fields=ROUTED, unique_fields=["item", "field"]
+    )
+    item.calibration_number = lottery.calibration.number
+    apply_reviews.update_state(item, entries)
+
+
+def reroute(project: Project, seconds: float = 2) -> int:
+    """Route waiting items again under the latest version, for about so long. Returns how many."""
+    deadline, count = time.monotonic() + seconds, 0
+    while time.monotonic() < deadline and (routed := _reroute_chunk(project.pk)):
+        count += routed
+    return count
+
+
+def _stale(project: Project, calibration: Calibration, movable: Q) -> list[int]:
+    """Every item follows a version that changes routes. Only those next in line follow the others,
+    to pick up newly confirmed values, or a large backlog would be routed again without end."""
+    behind = project.items.filter(
+        movable, drawn_at__isnull=False, calibration_number__lt=calibration.last_change
+    )
+    next_in_line = [
+        pk
+        for run in (queue.audits(project), queue.drawn(project))
+        for pk, number in run.values_list("pk", "calibration_number")[:NEXT_IN_LINE]
+        if number < calibration.number
+    ]
+    first = Item.objects.filter(movable, pk__in=next_in_line).order_by("calibration_number", "turn")
+    for items in (first, behind.order_by("calibration_number", "turn")):
+        if ids := list(items.values_list("pk", flat=True)[:CHUNK]):
+            return ids
+    return []
+
+
+def _reroute_chunk(project_id: int) -> int:
+    project = Project.objects.get(pk=project_id)
+    if not queue.waiting(project).exists():
+        return 0
+    assessor = Assessor(live_versions.live(project))
+    # An item that someone has open, or has begun to answer, stays as they saw it.
+    untouched = Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
+    is_read = Exists(Prediction.objects.filter(item=OuterRef("pk"), extractor=assessor.extractor))
+    chosen = _stale(project, assessor.calibration, Q(untouched, is_read))
+    undrawn = audit_sampling.undrawn(project).filter(untouched, is_read).order_by("turn", "id")
+    if not chosen and not undrawn.exists():
+        return 0
+    lottery = audit_sampling.Lottery(assessor)
+    chosen += undrawn.values_list("pk", flat=True)[: max(0, min(lottery.room, CHUNK))]
+    if not chosen:
+        return 0
+    live = Prefetch("predictions", Prediction.objects.filter(extractor=assessor.extractor))
+    items = list(project.items.filter(pk__in=chosen).prefetch_related("reading", live))
+    assessed = [
+        assessor.assess(item, list(item.predictions.all()), item.reading.content.text.words)
+        for item in items
+    ]
+    with transaction.atomic():
+        unchanged = Item.objects.select_for_update().filter(untouched, pk__in=chosen)
+        still_waiting = set(unchanged.values_list("pk", flat=True))
+        for item, entries in zip(items, assessed, strict=True):
+            if item.pk in still_waiting:
+                route(item, entries, lottery)
+        outdated = Entry.objects.filter(item__in=still_waiting)
+        outdated.exclude(prediction__extractor=assessor.extractor).delete()
+    return len(still_waiting)

@@ -1,1 +1,0 @@
-from tests.stack.conftest import app  # noqa: F401

@@ -1,0 +1,120 @@
+"""The words of a PDF page's text layer, placed on a drawing of that page."""
+
+import ctypes
+import math
+import statistics
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from reviewapp.schema.readings import Box
+from worker.text.reading_order import Piece, Run, bounds, clean
+
+WORD_GAP, RUN_GAP = 0.17, 0.9  # in line heights
+MOST_NAMELESS = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class TextLayer:
+    runs: list[Run]
+    has_holes: bool  # its fonts do not say what some letters or digits are
+
+
+def quarter_turns(page: pdfium.PdfPage) -> int:
+    """How far clockwise from upright most of the text is drawn."""
+    text = page.get_textpage()
+    count = text.count_chars()
+    turns = [
+        round(_angle(page, text, i) / 90) % 4
+        for i in range(0, count, count // 100 + 1)
+        if not pdfium.raw.FPDFText_IsGenerated(text, i)
+    ]
+    return statistics.mode(turns or [0])
+
+
+def read_layer(page: pdfium.PdfPage, width: int, height: int) -> TextLayer:
+    text = page.get_textpage()
+    count = text.count_chars()
+    characters = [chr(min(pdfium.raw.FPDFText_GetUnicode(text, i), 0x10FFFF)) for i in range(count)]
+    printed = [index for index in range(count) if not characters[index].isspace()]
+    if not printed:
+        return TextLayer([], False)
+    boxes = _to_pixels(page, [text.get_charbox(i, loose=True) for i in printed], width, height)
+    words: list[list[Piece]] = []
+    for index, box in zip(printed, boxes, strict=True):
+        if not (0 <= box[0] + box[2] <= 2 * width and 0 <= box[1] + box[3] <= 2 * height):
+            continue  # outside the crop box
+        # PDFium marks a hyphen at the end of a line with U+0002.
+        letter = Piece(characters[index].replace("\x02", "-").replace("\xad", "-"), box)
+        joined = bool(words) and not characters[index - 1].isspace()
+        if joined and (_follows(words[-1], box, WORD_GAP) or _is_slanted(page, text, index)):
+            words[-1].append(letter)
+        else:
+            words.append([letter])
+    return TextLayer(_runs(words), _has_holes(words))
+
+
+def image_box(page: pdfium.PdfPage, image: pdfium.PdfImage, width: int, height: int) -> Box:
+    """Where an embedded picture is drawn."""
+    box, parent = image.get_bounds(), image.container
+    while parent is not None:
+        box, parent = parent.get_matrix().on_rect(*box), parent.container
+    return _to_pixels(page, [box], width, height)[0]
+
+
+def _to_pixels(page: pdfium.PdfPage, boxes: list[Box], width: int, height: int) -> list[Box]:
+    """From PDF points to pixels, through the page's crop box and rotation."""
+    points = []
+    for corner in ((0, 0), (width, 0), (0, height)):
+        x, y = ctypes.c_double(), ctypes.c_double()
+        pdfium.raw.FPDF_DeviceToPage(page, 0, 0, width, height, 0, *corner, x, y)
+        points.append((x.value, y.value))
+    origin, right, down = np.array(points)
+    matrix = np.linalg.inv([(right - origin) / width, (down - origin) / height])
+    corners = (np.reshape(boxes, (-1, 2, 2)) - origin) @ matrix
+    return list(map(tuple, np.hstack([corners.min(axis=1), corners.max(axis=1)]).tolist()))
+
+
+def _has_holes(words: list[list[Piece]]) -> bool:
+    """A few nameless characters are bullets and icons, unless they stand inside a number."""
+    nameless = total = 0
+    for word in words:
+        text = "".join(letter.text for letter in word)
+        missing = sum(unicodedata.category(c) in ("Cc", "Co", "Cn") or c == "\ufffd" for c in text)
+        if missing and any(map(str.isdigit, text)):
+            return True
+        nameless, total = nameless + missing, total + len(text)
+    return nameless > MOST_NAMELESS * total
+
+
+def _is_slanted(page: pdfium.PdfPage, text: pdfium.PdfTextPage, index: int) -> bool:
+    """Whether this character and the last run off the level, as margin notes and stamps do."""
+    return all(abs((_angle(page, text, i) + 180) % 360 - 180) > 25 for i in (index - 1, index))
+
+
+def _angle(page: pdfium.PdfPage, text: pdfium.PdfTextPage, index: int) -> float:
+    return math.degrees(pdfium.raw.FPDFText_GetCharAngle(text, index)) + page.get_rotation()
+
+
+def _follows(before: list[Piece], box: Box, most_gap: float) -> bool:
+    """Whether a box carries on from the last piece, on the same line."""
+    left, top, right, bottom = before[-1].box
+    low, high = sorted((bottom - top, box[3] - box[1]))
+    size = min(high, 2 * low)
+    level = abs(top + bottom - box[1] - box[3]) < size
+    return level and box[0] > left - most_gap * size and box[0] - right < most_gap * size
+
+
+def _runs(words: list[list[Piece]]) -> list[Run]:
+    runs: list[Run] = []
+    for letters in words:
+        word = Piece(clean("".join(letter.text for letter in letters)), bounds(letters))
+        if not word.text:
+            continue
+        if runs and _follows(runs[-1], word.box, RUN_GAP):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return runs
