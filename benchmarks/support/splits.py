@@ -1,6 +1,7 @@
 """The fixed rules that keep evaluation data out of training.
 
 A hash of a name decides, so a split does not depend on row order or on which files are there.
+The travel receipts are the exception: they are split by date, as a real project meets them.
 """
 
 import csv
@@ -29,6 +30,11 @@ def sroie_split(row: Row) -> str:
         return "unseen"
     position = share(row["file"], "receipt")
     return "test" if position < 0.35 else "dev" if position < 0.48 else "train"
+
+
+def travel_split(position: int) -> str:
+    """By a row's place in labels.csv, which is in order of date: `train`, `dev`, then `test`."""
+    return "train" if position < 240 else "dev" if position < 325 else "test"
 
 
 def elog_split(repository: str) -> str:
