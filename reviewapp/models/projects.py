@@ -16,8 +16,10 @@ class Project(models.Model):
     kind = models.CharField(max_length=10, choices=[(kind.value, kind.title()) for kind in Kind])
     members = models.ManyToManyField(User, related_name="projects", blank=True)
     architecture = models.CharField(max_length=20, default=DEFAULT)  # of the models that it trains
+    position = models.PositiveIntegerField(default=0)
+    is_active = models.BooleanField(default=True)  # switched off, it takes no new files
 
-    # The routing policy. Change it through services.policy, which keeps the log.
+    # The routing policy. Change it through services.learning.policy, which keeps the log.
     date_order = models.CharField(
         max_length=3, blank=True, choices=[("dmy", "Day first"), ("mdy", "Month first")]
     )
@@ -41,7 +43,7 @@ class Project(models.Model):
     training_failed = models.BooleanField(default=False)  # the last attempt; another will follow
 
     class Meta:
-        ordering = ["id"]
+        ordering = ["position", "id"]
 
     def __str__(self) -> str:
         return self.name
@@ -51,7 +53,18 @@ class Project(models.Model):
         return self.kind == Kind.DOCUMENTS
 
 
+class FieldQuerySet(models.QuerySet["Field"]):
+    def switched_on(self) -> "FieldQuerySet":
+        """The fields that are read from new files: the required and the optional ones."""
+        return self.exclude(need=Field.Need.OFF)
+
+
 class Field(models.Model):
+    class Need(models.TextChoices):
+        REQUIRED = "required"
+        OPTIONAL = "optional"  # read, but never the reason that an item waits
+        OFF = "off"  # not read; finished items keep their values
+
     class Score(models.TextChoices):
         PROBABILITY = "probability", "Probability"
         MODEL = "model", "Model confidence (MC)"
@@ -59,10 +72,13 @@ class Field(models.Model):
         ENSEMBLE = "ensemble", "Ensemble level (C)"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="fields")
-    name = models.CharField(max_length=60)
+    name = models.CharField(max_length=60)  # in the API, exports and labels.csv; it never changes
+    custom_title = models.CharField("title", max_length=60, blank=True)
+    position = models.PositiveIntegerField(default=0)
     type = models.CharField(max_length=10, choices=[(t.value, t.title()) for t in FieldType])
     definition = models.CharField(max_length=200, blank=True)
 
+    need = models.CharField(max_length=10, choices=Need, default=Need.REQUIRED)
     target_error = models.FloatField(null=True, blank=True, validators=between(0.001, 0.5))
     always_review = models.BooleanField(default=False)
     # A threshold set by hand takes the place of the certified one.
@@ -70,8 +86,10 @@ class Field(models.Model):
     manual_score = models.CharField(max_length=12, choices=Score, default=Score.PROBABILITY)
     pinned_k = models.FloatField(null=True, blank=True, validators=between(1e-9, 1e6))
 
+    objects = FieldQuerySet.as_manager()
+
     class Meta:
-        ordering = ["id"]
+        ordering = ["position", "id"]
         constraints = [models.UniqueConstraint("project", "name", name="one_field_per_name")]
 
     def __str__(self) -> str:
@@ -83,9 +101,7 @@ class Field(models.Model):
 
     @property
     def title(self) -> str:
-        if self.type == FieldType.LABEL:
-            return self.name
-        return "IBAN" if self.name == "iban" else self.name.replace("_", " ").capitalize()
+        return self.custom_title or self.spec.title
 
     @property
     def target(self) -> float:

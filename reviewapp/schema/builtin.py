@@ -49,3 +49,4 @@ BUILTIN_PROJECTS = {
     "invoices": ("Invoices", Kind.DOCUMENTS, INVOICE_FIELDS),
     "elog": ("E-log images", Kind.IMAGES, ELOG_LABELS),
 }
+OPTIONAL_FIELDS = {"receipts": ("address",)}

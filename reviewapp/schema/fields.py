@@ -7,6 +7,7 @@ from typing import Literal
 # Text in canonical form, a label's yes or no, or None for "not on this document".
 Value = str | bool | None
 DateOrder = Literal["dmy", "mdy"]
+ABBREVIATIONS = {"abn", "bic", "ein", "gl", "gst", "iban", "id", "po", "sku", "url", "vat"}
 
 
 class Kind(StrEnum):
@@ -28,6 +29,15 @@ class FieldSpec:
     name: str
     type: FieldType
     definition: str = ""
+
+    @property
+    def title(self) -> str:
+        """The name as pages show it: `po_number` is "PO number", and typed capitals are kept."""
+        if self.type == FieldType.LABEL:
+            return self.name
+        words = self.name.replace("_", " ").split()
+        title = " ".join(word.upper() if word in ABBREVIATIONS else word for word in words)
+        return title[:1].upper() + title[1:]
 
 
 def is_present(value: Value) -> bool:

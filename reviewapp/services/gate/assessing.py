@@ -28,7 +28,7 @@ class Assessor:
     def __init__(self, extractor: Extractor) -> None:
         self.extractor = extractor
         self.project = extractor.project
-        self.fields = {field.pk: field for field in self.project.fields.all()}
+        self.fields = {field.pk: field for field in self.project.fields.switched_on()}
         self.calibration = live_versions.calibration_of(extractor)
         self.model = Model.from_json(self.calibration.probability)
         self.certificates = {

@@ -15,7 +15,9 @@ PROJECT_SETTINGS = (
     "target_error", "miss_target", "audit_floor", "audits_per_day", "amount_limit", "date_order",
     "alpha", "rho", "gamma",
 )  # fmt: skip
-FIELD_SETTINGS = ("target_error", "always_review", "manual_threshold", "manual_score", "pinned_k")
+FIELD_SETTINGS = (
+    "need", "target_error", "always_review", "manual_threshold", "manual_score", "pinned_k",
+)  # fmt: skip
 
 
 def settings_of(row: Project | Field) -> dict[str, Any]:
@@ -38,6 +40,9 @@ def change(row: Project | Field, user: User | None, values: Mapping[str, Any]) -
         after = {name: new for name, new in settings_of(row).items() if new != before[name]}
         if not after:
             return
+        required = Field.objects.filter(project=project_id, need=Field.Need.REQUIRED)
+        if "need" in after and not required.exists():
+            raise Refused("A project needs at least one required field.")
         PolicyChange.objects.create(
             project_id=project_id,
             field=row if isinstance(row, Field) else None,

@@ -11,9 +11,9 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from reviewapp.models import Project, Role, User
+from reviewapp.models import Field, Project, Role, User
 from reviewapp.project import data_folder
-from reviewapp.schema.builtin import BUILTIN_PROJECTS
+from reviewapp.schema.builtin import BUILTIN_PROJECTS, OPTIONAL_FIELDS
 from reviewapp.services.projects import definitions
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,9 @@ def _seed() -> str | None:
         return None
     for slug, (name, kind, fields) in BUILTIN_PROJECTS.items():
         if not Project.objects.filter(slug=slug).exists():
-            definitions.create(slug, kind, fields, name)
+            project = definitions.create(slug, kind, fields, name)
+            optional = project.fields.filter(name__in=OPTIONAL_FIELDS.get(slug, ()))
+            optional.update(need=Field.Need.OPTIONAL)
     password = settings.ADMIN_PASSWORD or secrets.token_urlsafe(12)
     User.objects.create_user(FIRST_ADMIN, password=password, role=Role.ADMIN)
     return None if settings.ADMIN_PASSWORD else password

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Max, QuerySet
 
 from reviewapp.models import Extractor, Field, Project
 from reviewapp.schema.architectures import DEFAULT, choices_for
@@ -26,7 +27,7 @@ def create(
         raise Refused("A project needs at least one field.")
     name = clean_text(name) or slug.replace("-", " ").capitalize()
     project = Project(slug=slug, name=name, kind=kind, target_error=DEFAULT_TARGETS[kind])
-    project.architecture = architecture
+    project.architecture, project.position = architecture, _next_position(Project.objects.all())
     save_valid(project)
     project.extractors.create(number=1, status=Extractor.Status.LIVE, architecture=architecture)
     for spec in fields:
@@ -54,8 +55,13 @@ def add_field(project: Project, spec: FieldSpec) -> Field:
     builtin = DOCUMENT_FIELDS.get(name)
     definition = spec.definition or (builtin.definition if builtin else "")
     field = Field(project=project, name=name, type=spec.type, definition=clean_text(definition))
+    field.position = _next_position(project.fields.all())
     save_valid(field)
     return field
+
+
+def _next_position(rows: QuerySet[Project] | QuerySet[Field]) -> int:
+    return (rows.aggregate(last=Max("position"))["last"] or 0) + 1
 
 
 def define(field: Field, definition: str) -> None:

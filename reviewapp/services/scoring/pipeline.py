@@ -81,7 +81,7 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
     if not items:
         return
     project = items[0].project
-    specs = [field.spec for field in project.fields.all()]
+    specs = [field.spec for field in project.fields.switched_on()]
     extractors = live_versions.running(project)
     originals = [_original(engine, item) for item in items]
     embed = any(each.needs_embedding for each in extractors)

@@ -70,7 +70,8 @@ def _reroute_chunk(project_id: int) -> int:
     assessor = Assessor(live_versions.live(project))
     # An item that someone has open, or has begun to answer, stays as they saw it.
     untouched = Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
-    is_read = Exists(Prediction.objects.filter(item=OuterRef("pk"), extractor=assessor.extractor))
+    current = Prediction.objects.filter(extractor=assessor.extractor, field__in=assessor.fields)
+    is_read = Exists(current.filter(item=OuterRef("pk")))
     chosen = _stale(project, assessor.calibration, Q(untouched, is_read))
     undrawn = audit_sampling.undrawn(project).filter(untouched, is_read).order_by("turn", "id")
     if not chosen and not undrawn.exists():
@@ -79,7 +80,7 @@ def _reroute_chunk(project_id: int) -> int:
     chosen += undrawn.values_list("pk", flat=True)[: max(0, min(lottery.room, CHUNK))]
     if not chosen:
         return 0
-    live = Prefetch("predictions", Prediction.objects.filter(extractor=assessor.extractor))
+    live = Prefetch("predictions", current)
     items = list(project.items.filter(pk__in=chosen).prefetch_related("reading", live))
     assessed = [
         assessor.assess(item, list(item.predictions.all()), item.reading.content.text.words)
@@ -93,4 +94,5 @@ def _reroute_chunk(project_id: int) -> int:
                 route(item, entries, lottery)
         outdated = Entry.objects.filter(item__in=still_waiting)
         outdated.exclude(prediction__extractor=assessor.extractor).delete()
+        outdated.exclude(field__in=assessor.fields).delete()  # switched off
     return len(still_waiting)

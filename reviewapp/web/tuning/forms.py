@@ -59,7 +59,7 @@ class ProjectPolicyForm(forms.ModelForm):
             ("", "Ask a person"),
             *Project._meta.get_field("date_order").choices,  # type: ignore[misc]
         ]
-        own = self.instance.fields.all()
+        own = self.instance.fields.switched_on()
         self.fields["always_review"].choices = [(each.pk, each.title) for each in own]  # type: ignore[attr-defined]
         self.initial["always_review"] = [each.pk for each in own if each.always_review]
         if not self.instance.has_documents:
@@ -78,7 +78,7 @@ class FieldPolicyForm(forms.ModelForm):
 
     class Meta:
         model = Field
-        fields = policy.FIELD_SETTINGS
+        fields = [name for name in policy.FIELD_SETTINGS if name != "need"]
         labels = {
             "always_review": "Always review this field",
             "manual_threshold": "Threshold by hand",

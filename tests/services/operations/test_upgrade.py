@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from django.db.migrations.loader import MigrationLoader
 
-from reviewapp.services.operations import backups
+from reviewapp.services.operations import backups, table_dump
 
 
 @pytest.fixture
@@ -28,8 +29,10 @@ def test_an_earlier_backup_is_restored_whole_and_brought_up_to_date(app, backup,
     assert app.examine() >= {"database", "files", "counts"}
     app.run("backup", tmp_path / "new")
     columns = json.loads((tmp_path / "new" / backups.MANIFEST).read_text())["columns"]
-    for table, names in columns.items():
-        kept = [at for at, name in enumerate(names) if name not in ("search_text", "last_change")]
+    first_release = MigrationLoader(None).project_state(("reviewapp", "0001_initial")).apps
+    for model in table_dump.tables(first_release):
+        table, then = model._meta.db_table, table_dump.column_names(model)
+        kept = [at for at, name in enumerate(columns[table]) if name in then]
         now = [[row[at] for at in kept] for row in cells(tmp_path / "new", table)]
         assert now == cells(backup, table)
     found = "SELECT name, state FROM reviewapp_item WHERE search_text LIKE '%cafe “2”%2.10%'"

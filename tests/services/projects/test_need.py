@@ -1,0 +1,51 @@
+"""Switching fields off and on."""
+
+import pytest
+
+from reviewapp.models import Field, State
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.exporting.results import result_of
+from reviewapp.services.learning import policy
+from reviewapp.services.operations import setup
+from reviewapp.services.scoring import routing
+from tests.factories import make_document
+from tests.steps import bill
+
+
+def set_need(project, name, need):
+    policy.change(project.fields.get(name=name), None, {"need": need})
+    routing.reroute(project, seconds=60)
+
+
+def test_a_field_that_is_off_holds_no_item_and_finished_items_keep_it(bills):
+    finished, waiting = bill(bills), bill(bills, unsure=True, total="8.00")
+    set_need(bills, "total", "off")
+    waiting.refresh_from_db()
+    new = bill(bills, unsure=True, total="7.00")
+    for item in (waiting, new):
+        assert item.state == State.DONE
+        assert list(result_of(item)["fields"]) == ["vendor", "tax"]
+    assert result_of(finished)["fields"]["total"]["value"] == "9.00"
+
+
+def test_rolling_back_gives_waiting_items_the_field_again(bills, admin):
+    item = make_document(bills, sure={"vendor": 0.5}, vendor="Acme", tax="1.00", total="9.00")
+    set_need(bills, "tax", "off")
+    assert "tax" not in result_of(item)["fields"]
+    policy.roll_back(bills.policy_changes.get(), admin)
+    routing.reroute(bills, seconds=60)
+    assert result_of(item)["fields"]["tax"]["value"] == "1.00"
+
+
+def test_one_field_stays_required(bills):
+    set_need(bills, "vendor", "off")
+    set_need(bills, "tax", "optional")
+    with pytest.raises(Refused, match="at least one required"):
+        set_need(bills, "total", "optional")
+    assert bills.fields.get(name="total").need == "required"
+
+
+def test_only_the_receipts_address_starts_optional(db):
+    setup._seed()
+    others = Field.objects.exclude(need="required").values_list("project__slug", "name", "need")
+    assert list(others) == [("receipts", "address", "optional")]
