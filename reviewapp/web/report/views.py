@@ -19,7 +19,7 @@ from reviewapp.services.reporting import estimates, report
 from reviewapp.services.reporting.sums import Step
 from reviewapp.web.access import Request, allow
 from reviewapp.web.ranges import RangeForm
-from reviewapp.web.report.charts import charts_of
+from reviewapp.web.report.charts import panels_of
 
 
 class ReportForm(RangeForm):
@@ -55,7 +55,7 @@ def _shown(built: report.Report) -> dict[str, Any]:
         "totals": built.totals,
         "tables": built.tables,
         "confusions": [table for name, table in built.tables.items() if "confusion" in name],
-        "charts": charts_of(built),
+        "panels": panels_of(built),
         "is_empty": not span.project.tallies.exists(),
         "query": urlencode({"from": span.first, "to": span.last, "by": built.step}),
         "time_zone": settings.TIME_ZONE,
