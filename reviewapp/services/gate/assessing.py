@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +9,13 @@ import numpy as np
 from reviewapp.confidence.evidence import History, Weighed, weigh_field, weigh_label
 from reviewapp.confidence.probability import Model
 from reviewapp.confidence.words import Constants
-from reviewapp.models import Entry, Extractor, Field, Item, Prediction, Route
+from reviewapp.models import Entry, Extractor, Item, Prediction
 from reviewapp.schema.engine import RawScores
-from reviewapp.schema.fields import FieldType, is_present
+from reviewapp.schema.fields import FieldType
 from reviewapp.schema.readings import FieldReading, Word
-from reviewapp.schema.reasons import OVERRIDES, Reason
+from reviewapp.schema.reasons import Reason
 from reviewapp.services.gate import confirmed_counts, vendors
+from reviewapp.services.gate.deciding import Gate
 from reviewapp.services.projects import live_versions
 
 MOST_CONFIRMED_VALUES = 5_000
@@ -31,10 +31,7 @@ class Assessor:
         self.fields = {field.pk: field for field in self.project.fields.switched_on()}
         self.calibration = live_versions.calibration_of(extractor)
         self.model = Model.from_json(self.calibration.probability)
-        self.certificates = {
-            field.name: live_versions.certificate(self.calibration, field)
-            for field in self.fields.values()
-        }
+        self.gate = Gate(self.project, list(self.fields.values()), self.calibration)
 
     def predictions(self, item: Item, raw: RawScores) -> list[Prediction]:
         made = []
@@ -57,8 +54,7 @@ class Assessor:
         entries = [self._weigh(item, each, words, frequencies) for each in predictions]
         if self.project.has_documents:
             self._check_against_history(item, entries)
-        for entry in entries:
-            self._apply_gate(entry)
+        self.gate.decide(item, entries)
         return entries
 
     def _weigh(
@@ -107,29 +103,6 @@ class Assessor:
         if item.twin:
             by_name.get("total", entries[0]).reasons.append(Reason.DUPLICATE)
 
-    def _apply_gate(self, entry: Entry) -> None:
-        field, limit = entry.field, self.project.amount_limit
-        if field.always_review:
-            entry.reasons.append(Reason.ALWAYS_REVIEW)
-        is_amount = field.type == FieldType.AMOUNT and entry.predicted is not None
-        if is_amount and limit is not None and abs(Decimal(str(entry.predicted))) > limit:
-            entry.reasons.append(Reason.OVER_LIMIT)
-        if field.manual_threshold is None:
-            score = entry.confidence
-            threshold = self.certificates[field.name].side(is_present(entry.predicted)).threshold
-        else:
-            score = score_of(field.manual_score, entry.confidence, entry.scores)
-            threshold = field.manual_threshold
-        if threshold is None:
-            entry.reasons.append(Reason.UNCERTIFIED)
-        elif score < threshold:
-            entry.reasons.append(Reason.LOW_CONFIDENCE)
-        entry.passed_gate = (
-            threshold is not None and score >= threshold and OVERRIDES.isdisjoint(entry.reasons)
-        )
-        entry.route = Route.AUTO if entry.passed_gate else Route.REVIEW
-        entry.value, entry.waiting = entry.predicted, not entry.passed_gate
-
     @cached_property
     def _freq_max(self) -> int:
         top = confirmed_counts.commonest(self.project, confirmed_counts.WORDS).first()
@@ -146,8 +119,3 @@ class Assessor:
             for field in self.fields.values()
             if field.type == FieldType.TEXT
         }
-
-
-def score_of(name: str, probability: float, scores: dict[str, float | None]) -> float:
-    """The score that a threshold by hand is compared with."""
-    return probability if name == Field.Score.PROBABILITY else scores.get(name) or 0.0

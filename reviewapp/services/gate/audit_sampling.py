@@ -36,7 +36,7 @@ class Lottery:
 
     def __init__(self, live: Assessor) -> None:
         self.project = live.project
-        self.certificates = list(live.certificates.values())
+        self.certificates = list(live.gate.certificates.values())
         # Audits buy nothing for a field that has a threshold by hand or is always reviewed.
         self.gated = [
             field

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef
 
 from reviewapp.confidence import curves
 from reviewapp.models import Field, Outcome, Project, Review
-from reviewapp.services.gate.assessing import score_of
+from reviewapp.services.gate.deciding import score_of
 from reviewapp.services.learning import certifying
 from reviewapp.services.projects import live_versions
 
