@@ -14,12 +14,33 @@ MOST_PIXELS = 8_000_000
 MOST_ENLARGEMENT = 2.0
 SMALL_TEXT = 10  # lines lower than this, in the detector's pixels, merge or go missing
 COMFORTABLE_TEXT = 15
+MERGING_TEXT, CLOSE_SET_TEXT = 20, 28  # close-set lines merge below one, and part at the other
+CLOSE_PASS_PIXELS = 1_000_000
+FAINTEST_INK = 16  # grey levels
 TILE, OVERLAP = 1280, 64
 UNCLIP = 1.6
 
 
 def find_lines(pixels: np.ndarray, enlargement: float = MOST_ENLARGEMENT) -> np.ndarray:
-    """A cheap look at the whole picture, then a closer one if its text turns out small."""
+    """A cheap look at the printed part, then a closer one if its text turns out small."""
+    left, top, right, bottom = _printed_part(pixels)
+    return _find(pixels[top:bottom, left:right], enlargement) + np.array([left, top])
+
+
+def _printed_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
+    """Without blank margins, so that a receipt on a flatbed gets all of the detector's pixels."""
+    height, width = pixels.shape[:2]
+    step = max(1, max(height, width) // 1000)
+    grey = cv2.cvtColor(np.ascontiguousarray(pixels[::step, ::step]), cv2.COLOR_RGB2GRAY)
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > FAINTEST_INK
+    left, top, across, down = (step * side for side in cv2.boundingRect(edges.astype(np.uint8)))
+    if not across:
+        return 0, 0, width, height
+    margin = max(height, width) // 50
+    return max(left - margin, 0), max(top - margin, 0), left + across + margin, top + down + margin
+
+
+def _find(pixels: np.ndarray, enlargement: float) -> np.ndarray:
     height, width = pixels.shape[:2]
     scale = max((FIRST_PASS_PIXELS / (height * width)) ** 0.5, NARROWEST / min(height, width))
     scale = min(scale, enlargement)
@@ -27,13 +48,23 @@ def find_lines(pixels: np.ndarray, enlargement: float = MOST_ENLARGEMENT) -> np.
     if not len(quads):
         return _detect(pixels, 2 * scale) if 2 * scale < 1 else quads
     text_height = float(np.median(sides(quads).min(axis=1)))
-    closer = min(COMFORTABLE_TEXT / text_height, enlargement)
-    if text_height * scale >= SMALL_TEXT or closer < 1.2 * scale:
-        return quads
-    margin = 8 * text_height
+    is_small = text_height * scale < SMALL_TEXT
+    margin = (8 if is_small else 4) * text_height
     left, top = np.maximum(quads.min(axis=(0, 1)) - margin, 0).astype(int)
     right, bottom = (quads.max(axis=(0, 1)) + margin).astype(int)
-    return _detect(pixels[top:bottom, left:right], closer) + np.array([left, top])
+    part = pixels[top:bottom, left:right]
+    closer = COMFORTABLE_TEXT / text_height if is_small else 0
+    if text_height * scale < MERGING_TEXT and _has_merged_lines(quads, text_height):
+        affordable = (CLOSE_PASS_PIXELS / (part.shape[0] * part.shape[1])) ** 0.5
+        closer = max(closer, min(CLOSE_SET_TEXT / text_height, affordable))
+    closer = min(closer, enlargement)
+    return quads if closer < 1.2 * scale else _detect(part, closer) + np.array([left, top])
+
+
+def _has_merged_lines(quads: np.ndarray, text_height: float) -> bool:
+    """Seen from too far, a close-set column of prices is one tall box, which cannot be read."""
+    width, height = sides(quads).T
+    return bool(((height > 1.5 * text_height) & (width < 3 * height)).any())
 
 
 def sides(quads: np.ndarray) -> np.ndarray:
