@@ -6,8 +6,8 @@ from typing import Literal
 
 # Text in canonical form, a label's yes or no, or None for "not on this document".
 Value = str | bool | None
-DateOrder = Literal["dmy", "mdy"]
 ABBREVIATIONS = {"abn", "bic", "ein", "gl", "gst", "iban", "id", "po", "sku", "url", "vat"}
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
 class Kind(StrEnum):

@@ -26,7 +26,8 @@ seeded = settings(derandomize=True, deadline=None, max_examples=150)
         ("12,-", "12.00"), ("(45.00)", "-45.00"), ("45.00-", "-45.00"), ("45.00 CR", "-45.00"),
         ("−45.00", "-45.00"), ("1,84+4,51", "6.35"), ("$ 1,000,000", "1000000.00"),
         ("-€5", "-5.00"), (".5", "0.50"), ("$.50", "0.50"), ("0.125", "0.125"), ("-0", "0.00"),
-        ("Rs.50", "50.00"), ("9,5 EUR", "9.50"),
+        ("Rs.50", "50.00"), ("9,5 EUR", "9.50"), ("145 200", "145200.00"),
+        ("235 610 Ft", "235610.00"), ("KWD 214.276", "214.276"), ("¥1,200", "1200.00"),
     ],
 )  # fmt: skip
 def test_amounts_are_read_exactly(text, value):
@@ -60,7 +61,8 @@ def test_amounts_survive_any_locale(cents, locale):
 @pytest.mark.parametrize(
     "text",
     ["2023-04-05", "5. April 2023", "5 avril 2023", "Apr 5, 23", "20230405",
-     "05-APR-2023", "5 de abril de 2023", "2023-04-05 00:00:00", "Wed, April 5th 2023"],
+     "05-APR-2023", "5 de abril de 2023", "2023-04-05 00:00:00", "Wed, April 5th 2023",
+     "令和5年4月5日", "5 kwietnia 2023 r.", "2023. április 5."],
 )  # fmt: skip
 @pytest.mark.parametrize("order", [None, "dmy", "mdy"])
 def test_clear_dates_ignore_the_date_order(text, order):

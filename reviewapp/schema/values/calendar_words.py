@@ -1,8 +1,12 @@
-"""Months and weekdays in English, German, French, Spanish and Dutch, in lower case, unaccented.
+"""Names of months and weekdays, in lower case and without accents.
 
 Babel has them too, but loading its locales would add 9 MB to every process.
 """
 
+import re
+from pathlib import Path
+
+# English, German, French, Spanish and Dutch.
 _MONTHS = (
     "january jan januar janner janvier janv enero ene januari",
     "february feb februar fevrier fevr fev febrero februari",
@@ -26,5 +30,11 @@ _WEEKDAYS = (
     "saturday sat samstag sa samedi sam sabado sab zaterdag za",
     "sunday sun sonntag so dimanche dim domingo dom zondag zo",
 )
-MONTHS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
+_OTHER_MONTHS = Path(__file__).with_name("month_names.txt").read_text("utf-8").split("\n\n")[1:]
+COMMON_MONTHS = {name: n for n, names in enumerate(_MONTHS, 1) for name in names.split()}
+MONTHS = {name: n for n, names in enumerate(_OTHER_MONTHS, 1) for name in names.split()}
+MONTHS |= COMMON_MONTHS
 WEEKDAYS = frozenset(" ".join(_WEEKDAYS).split())
+# In Croatian these names mean one month earlier than in Polish and Czech. Polish puts no dot after
+# the day, and Czech none after the year.
+CROATIAN_DATE = re.compile(r"\d\.\s*(?:listopada|lip\b|(?:listopad|lis|srp)\W+\d{4}\.)")

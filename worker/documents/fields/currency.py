@@ -3,15 +3,16 @@
 import re
 from collections import defaultdict
 
-from reviewapp.schema.values.currencies import SHARED_SIGNS, SIGNS
+from reviewapp.schema.values.currencies import SHARED_SIGNS, SIGNS, currency_marks
 from worker.documents.fields.locale import home_currencies, whole_text
 from worker.documents.tagger.candidates import Option, ranked
 from worker.documents.tokens.patterns import Shape
-from worker.documents.tokens.tokens import Token, currency_marks
+from worker.documents.tokens.tokens import Token
 
 _USERS_OF_SIGN = {
     "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "ARS", "CLP", "COP", "MYR"),
     "¥": ("JPY", "CNY"),
+    "元": ("CNY", "TWD"),
     "KR": ("SEK", "NOK", "DKK"),
     "RS": ("INR",),
     "FR": ("CHF",),

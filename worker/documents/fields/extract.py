@@ -10,7 +10,7 @@ from reviewapp.schema.reasons import Reason
 from worker.documents.fields import checks, locale, sums
 from worker.documents.fields.currency import currency_options
 from worker.documents.fields.multi_document import holds_several
-from worker.documents.fields.result import field_reading
+from worker.documents.fields.result import date_under, field_reading
 from worker.documents.fields.reweighting import with_priors
 from worker.documents.tagger.candidates import Option, Tagging, tag
 from worker.documents.tagger.model import loaded
@@ -86,9 +86,7 @@ def _tag(tokens: list[Token], fields: list[FieldSpec], model: bytes | None) -> T
 def _days_to_pay(best: dict[str, Option], tokens: list[Token], order: DateOrder) -> int | None:
     if best["date"].value is None or best["due_date"].value is None:
         return None
-    issued, due = (
-        tokens[best[name].span[0]].dates[-(order == "mdy")] for name in ("date", "due_date")
-    )
+    issued, due = (date_under(tokens[best[name].span[0]], order) for name in ("date", "due_date"))
     return (due - issued).days
 
 

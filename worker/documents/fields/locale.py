@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 from reviewapp.schema.fields import DateOrder
-from reviewapp.schema.values.currencies import SIGNS
+from reviewapp.schema.values.currencies import SIGNS, currency_marks
 from reviewapp.schema.values.dates import date_order_of
 from worker.documents.tokens.patterns import Shape
-from worker.documents.tokens.tokens import Token, currency_marks
+from worker.documents.tokens.tokens import Token
 
 _STATES = (
     "AL|AK|AZ|AR|CA|CT|DC|FL|GA|HI|IL|IA|KS|KY|LA|ME|MD|MA|MI|MN|MS|MO|MT|NE|NV|NH|NJ|NM|NY|NC|ND"

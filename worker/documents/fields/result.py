@@ -1,5 +1,7 @@
 """Turns a field's options into what the worker hands back."""
 
+from datetime import date
+
 from stdnum import iban
 
 from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType
@@ -42,7 +44,11 @@ def field_reading(
     shares = [(set(_words(option, tokens)), option.probability) for option in options]
     confidences = [min(1.0, sum(p for members, p in shares if word in members)) for word in words]
     first = tokens[best.tokens[0]]
-    is_open = spec.type == FieldType.DATE and len(first.dates) > 1 and order is None
+    is_open = (
+        spec.type == FieldType.DATE
+        and order is None
+        and date_under(first, "dmy") != date_under(first, "mdy")
+    )
     checks = {
         Reason.DERIVED: bool(best.terms),
         Reason.AMBIGUOUS_AMOUNT: spec.type == FieldType.AMOUNT
@@ -61,8 +67,13 @@ def field_reading(
         alternatives,
         [reason for reason, applies in checks.items() if applies],
         signals,
-        first.dates[1].isoformat() if is_open else None,
+        date_under(first, "mdy").isoformat() if is_open else None,
     )
+
+
+def date_under(token: Token, order: DateOrder) -> date:
+    found = token.date_by_order
+    return found.get(order) or found.get("dmy") or found["mdy"]
 
 
 def _words(option: Option, tokens: list[Token]) -> list[int]:
@@ -72,8 +83,8 @@ def _words(option: Option, tokens: list[Token]) -> list[int]:
 def _final_value(
     spec: FieldSpec, option: Option, tokens: list[Token], order: DateOrder | None
 ) -> str | None:
-    if spec.type == FieldType.DATE and order == "mdy":
-        return tokens[option.span[0]].dates[-1].isoformat()
+    if spec.type == FieldType.DATE:
+        return date_under(tokens[option.span[0]], order or "dmy").isoformat()
     if spec.name in ("vendor", "address") and spec.type == FieldType.TEXT and option.value:
         return _proofread(option.value, tokens[slice(*option.span)])
     return option.value

@@ -78,11 +78,7 @@ def _column_sums(tokens: list[Token], values: list[int]) -> set[int]:
 
 def _taxed(values: set[int], tokens: list[Token]) -> tuple[set[int], set[int]]:
     """The amounts that are a printed or common percentage of another, and those others."""
-    printed = {
-        float(token.text.rstrip("% ").replace(",", "."))
-        for token in tokens
-        if token.shape == Shape.PERCENT
-    }
+    printed = {float(token.percent) for token in tokens if token.percent is not None}
     taxes, bases = set(), set()
     for rate in {rate for rate in printed if 0 < rate < 30} or COMMON_RATES:
         for base in values:

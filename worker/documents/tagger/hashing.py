@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 from zlib import crc32
 
+from reviewapp.schema.values.currencies import currency_marks
 from worker.documents.tokens.patterns import Shape
-from worker.documents.tokens.tokens import currency_marks
 
 BUCKETS = 2**15
 LONGEST = 28
