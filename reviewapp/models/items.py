@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from reviewapp.models.accounts import User
 from reviewapp.models.projects import Project
+from reviewapp.models.tracking import TracksChanges
 from reviewapp.schema.engine import Content
 from reviewapp.schema.readings import DocumentText, Word
 from reviewapp.schema.values import search_text
@@ -41,7 +42,7 @@ def draw_lot() -> float:
     return random.random()
 
 
-class Item(models.Model):
+class Item(TracksChanges):
     project = models.ForeignKey(Project, models.CASCADE, related_name="items")
     name = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64)  # blank once the item is deleted

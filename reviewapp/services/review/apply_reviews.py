@@ -72,6 +72,6 @@ def update_state(item: Item, entries: Sequence[Entry], changed: bool = False) ->
         event = Event.Kind.DONE
     values = [(entry.field.name, entry.value) for entry in entries]
     item.search_text = search_text(item.name, item.source, values)
-    item.save()
+    item.save_changes()
     if event:
         Event.objects.create(item=item, project_id=item.project_id, kind=event)

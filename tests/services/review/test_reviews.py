@@ -5,7 +5,7 @@ from reviewapp.models import Closure, Count, Item, Outcome, Review
 from reviewapp.services.common.errors import Conflict, InvalidAnswers
 from reviewapp.services.exporting.results import result_of
 from reviewapp.services.gate import confirmed_counts
-from reviewapp.services.review import reviews
+from reviewapp.services.review import apply_reviews, reviews
 from tests.factories import accept_by_hand, answer, make_document, make_user
 
 
@@ -114,3 +114,12 @@ def test_imported_history_is_blind_evidence_and_needs_no_review(receipts):
     )
     assert item.state == "done"
     assert [(each.blind, each.wrong) for each in item.outcomes.all()] == [(True, True)]
+
+
+def test_saving_an_item_keeps_what_another_process_wrote_since_it_was_read(receipts):
+    item = make_document(receipts, total="9.00")
+    Item.objects.update(tallied_state="review", vendor="Acme")
+    item.refresh_from_db(fields=["vendor"])
+    item.vendor = ""
+    apply_reviews.update_state(item, apply_reviews.entries_of(item))
+    assert Item.objects.values_list("tallied_state", "vendor").get() == ("review", "")
