@@ -18,9 +18,11 @@ from reviewapp.services.accounts import people, tokens
 from reviewapp.services.accounts.access import ADMINS, EVERYONE
 from reviewapp.services.common.errors import Refused
 from reviewapp.web.access import Request, allow
+from reviewapp.web.edits import SavesOnlyEdits
+from reviewapp.web.refusals import showing_refusal
 
 
-class PersonForm(forms.ModelForm):
+class PersonForm(SavesOnlyEdits, forms.ModelForm):
     new_password = forms.CharField(
         strip=False,
         validators=[validate_password],
@@ -43,7 +45,7 @@ class PersonForm(forms.ModelForm):
         help_texts = {
             "username": "Letters, digits and @ . + - _",
             "role": "Reviewers upload and review. Analysts read reports and export.",
-            "is_active": "Switching this off also revokes their tokens.",
+            "is_active": "Switching this off signs them out and revokes their tokens.",
         }
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -52,7 +54,7 @@ class PersonForm(forms.ModelForm):
             self.initial["projects"] = self.instance.projects.all()
             password = self.fields["new_password"]
             password.required, password.label = False, "New password"
-            password.help_text = "Leave empty to keep the present one."
+            password.help_text = "Leave empty to keep the current one."
         else:
             del self.fields["is_active"]
 
@@ -95,7 +97,7 @@ def person(request: Request, user_id: int) -> HttpResponse:
             update_session_auth_hash(request, edited)
         messages.success(request, f"Saved {edited}.")
         return redirect("home" if edited == request.user and not edited.is_admin else "people")
-    return render(request, "people/person.html", {"form": form} | _tokens(request, owner))
+    return _page_with_tokens(request, "people/person.html", form, owner)
 
 
 @allow(EVERYONE)
@@ -109,17 +111,26 @@ def account(request: Request) -> HttpResponse:
         update_session_auth_hash(request, form.save())
         messages.success(request, "Changed your password. You are signed out everywhere else.")
         return redirect("account")
-    return render(request, "people/account.html", {"form": form} | _tokens(request, request.user))
+    return _page_with_tokens(request, "people/account.html", form, request.user)
 
 
-def _tokens(request: Request, owner: User) -> dict[str, Any]:
+def _page_with_tokens(
+    request: Request, template: str, form: forms.BaseForm, owner: User
+) -> HttpResponse:
     """Act on the token forms. A secret goes straight onto the page, never into a cookie."""
     secret = None
     if "create_token" in request.POST and owner.is_active:
-        secret = tokens.create(owner, request.POST.get("name", ""))
+        with showing_refusal(request):
+            name, listed = request.POST.get("name", ""), request.POST["create_token"]
+            secret = tokens.create_once(owner, name, int(listed) if listed.isdecimal() else 0)
+        if not secret:
+            return redirect(request.path)
     if (token_id := request.POST.get("revoke", "")).isdecimal():
         tokens.revoke(get_object_or_404(owner.tokens, pk=token_id))
-    return {"owner": owner, "secret": secret, "tokens": owner.tokens.order_by("-pk")}
+        messages.success(request, "Revoked the token.")
+        return redirect(request.path)
+    listing = {"owner": owner, "secret": secret, "tokens": owner.tokens.order_by("-pk")}
+    return render(request, template, {"form": form} | listing)
 
 
 urlpatterns = [

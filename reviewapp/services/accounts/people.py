@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Iterable
 
 import axes.utils
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -14,22 +16,34 @@ from reviewapp.services.common.errors import Refused
 
 @transaction.atomic
 def save(user: User, projects: Iterable[Project], password: str = "") -> None:
-    """Create or change an account. A new password signs the person out everywhere."""
+    """Create or change an account. A new password signs the person out, and ends a lockout."""
     admins = User.objects.select_for_update().filter(role=Role.ADMIN, is_active=True)
     others = [admin for admin in admins if admin != user]
     if not others and not (user.is_admin and user.is_active):
         raise Refused("This is the only admin. Make someone else an admin first.")
+    # Also when switching on: earlier releases left the sessions of those who were switched off.
+    is_switched = User.objects.filter(pk=user.pk, is_active=not user.is_active).exists()
+    if is_switched:
+        _end_sessions(user)
     if password:
         user.set_password(password)
+    if password or is_switched:
+        axes.utils.reset(username=user.username)
     user.save()
     user.projects.set(projects)
     if not user.is_active:
         user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
+def _end_sessions(user: User) -> None:
+    for session in list(Session.objects.filter(expire_date__gt=timezone.now())):
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session.delete()
+
+
 @transaction.atomic
 def set_members(project: Project, members: Iterable[User]) -> None:
-    """Among those for whom it matters; admins and people who are switched off stay as they are."""
+    """Admins and people who are switched off are not offered, so they stay as they are."""
     left = set(project.members.filter(pk__in=possible_members())) - set(members)
     project.members.remove(*left)
     project.members.add(*members)
@@ -37,7 +51,7 @@ def set_members(project: Project, members: Iterable[User]) -> None:
 
 @transaction.atomic
 def reset_password(user: User) -> str:
-    """A new random password. It signs the person out, and ends any pause on their signing in."""
+    """A new random password. It signs the person out, and ends a lockout."""
     password = secrets.token_urlsafe(12)
     user.set_password(password)
     user.save(update_fields=["password"])

@@ -1,10 +1,12 @@
 import hashlib
 import secrets
 
+from django.db import transaction
 from django.utils import timezone
 
 from reviewapp.models import Token, User
 from reviewapp.schema.values import clean_text
+from reviewapp.services.common.errors import Conflict
 
 
 def _digest(secret: str) -> str:
@@ -16,6 +18,17 @@ def create(user: User, name: str = "") -> str:
     secret = f"rva_{secrets.token_urlsafe(32)}"
     Token.objects.create(user=user, name=clean_text(name)[:100], digest=_digest(secret))
     return secret
+
+
+@transaction.atomic
+def create_once(user: User, name: str, tokens_seen: int) -> str:
+    """For a form, which a reload sends again. It says how many tokens its page listed."""
+    if user.tokens.count() != tokens_seen:
+        raise Conflict(
+            "No further token was created: the newest one is listed below. "
+            "If you did not copy it, revoke it and create another."
+        )
+    return create(user, name)
 
 
 def revoke(token: Token) -> None:

@@ -14,9 +14,10 @@ from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders
 from reviewapp.services.reporting import costs
+from reviewapp.web.edits import SavesOnlyEdits
 
 
-class Card(forms.Form):
+class Card(SavesOnlyEdits, forms.Form):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
         self.project = project

@@ -4,6 +4,7 @@ from django import forms
 
 from reviewapp.models import Field, Project
 from reviewapp.services.learning import forecasting, policy
+from reviewapp.web.edits import SavesOnlyEdits
 
 
 class PercentField(forms.FloatField):
@@ -20,7 +21,7 @@ class PercentField(forms.FloatField):
         return None if percent is None else round(percent / 100, 9)
 
 
-class ProjectPolicyForm(forms.ModelForm):
+class ProjectPolicyForm(SavesOnlyEdits, forms.ModelForm):
     target_error = PercentField(
         label="Error target (%)",
         help_text="Of each field’s unchecked values, at most so many wrong.",
@@ -71,7 +72,7 @@ class ProjectPolicyForm(forms.ModelForm):
             self.add_error("gamma", "γ cannot be above ρ.")
 
 
-class FieldPolicyForm(forms.ModelForm):
+class FieldPolicyForm(SavesOnlyEdits, forms.ModelForm):
     target_error = PercentField(
         required=False, label="Error target (%)", help_text="Leave empty to use the project’s."
     )

@@ -21,13 +21,14 @@ from reviewapp.web.tuning.forms import FieldPolicyForm, PercentField, ProjectPol
 
 CHANGES_LISTED = 50
 ADVANCED = ("alpha", "rho", "gamma", "pinned_k")
+SET_ELSEWHERE = {"model": "Live model", "need": "Need"}
 
 
 @allow(ADMINS)
 def tune(request: Request, project: Project, field_id: int | None = None) -> HttpResponse:
     """Shows the page; from htmx, previews the form's settings; on POST, saves them."""
     field = get_object_or_404(project.fields, pk=field_id) if field_id else None
-    fields = [field] if field else list(project.fields.all())
+    fields = [field] if field else list(project.fields.switched_on())
     data = request.GET if request.htmx else request.POST or None
     form = (
         FieldPolicyForm(data, instance=field)
@@ -96,7 +97,7 @@ def _described(change: PolicyChange) -> list[tuple[str, str, str]]:
 
     return [
         (
-            str(inputs[name].label) if name in inputs else "Live model",
+            str(inputs[name].label) if name in inputs else SET_ELSEWHERE[name],
             shown(name, change.before[name]),
             shown(name, after),
         )

@@ -82,3 +82,32 @@ def test_costs_are_saved_from_the_page_and_bad_ones_are_named(bills, site):
     assert "not a currency" in site.post("/projects/bills/settings", form | {"currency": "EU"}).text
     site.post("/projects/bills/settings", form)
     assert (bills.costs.get().currency, bills.costs.get().keyed) == ("EUR", form["keyed"])
+
+
+def test_switching_someone_on_again_revives_no_session(reviewer, site, client):
+    client.force_login(reviewer)
+    form = {"save": "", "username": "reviewer", "role": "reviewer"}
+    site.post(f"/people/{reviewer.pk}", form)
+    site.post(f"/people/{reviewer.pk}", form | {"is_active": "on"})
+    assert (client.get("/").status_code, site.get("/").status_code) == (302, 200)
+    assert signs_in("reviewer", PASSWORD)
+
+
+def test_a_new_password_from_an_admin_ends_a_lockout(reviewer, site):
+    for _ in range(10):
+        signs_in("reviewer", "a guess")
+    assert not signs_in("reviewer", PASSWORD)
+    form = {"save": "", "username": "reviewer", "role": "reviewer", "is_active": "on"}
+    site.post(f"/people/{reviewer.pk}", form | {"new_password": "another long one"})
+    assert signs_in("reviewer", "another long one")
+
+
+def test_reloading_creates_no_second_token(admin, site):
+    def press_create():
+        [value] = re.findall(r'name="create_token" value="(\d+)"', site.get("/account").text)
+        return [site.post("/account", {"create_token": value}, follow=True).text for _ in range(2)]
+
+    for count in (1, 2):
+        created, reloaded = press_create()
+        assert "rva_" in created and "No further token" in reloaded
+        assert admin.tokens.count() == count
