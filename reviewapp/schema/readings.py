@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reviewapp.schema.fields import Value
+from reviewapp.schema.fields import DateOrder, Value
 from reviewapp.schema.reasons import Reason
 
 # Left, top, right and bottom as shares of the upright page, so any rendering can use them.
@@ -16,6 +16,10 @@ class Word:
     box: Box
     line: int  # shared by the words of one printed run of text; unique in the document
     score: float = 1.0  # the OCR's own confidence; 1 for a PDF's text layer
+    # What OCR read when it looked at this word's line a second time; None if it did not.
+    second_look: str | None = None
+    # For a value from a payment QR code, and so not printed: "iban", "amount" or "currency".
+    code_field: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +55,24 @@ class FieldReading:
     reasons: list[Reason] = field(default_factory=list)
     # Further evidence that the value is right, each from 0 to 1, such as "sum_agrees".
     signals: dict[str, float] = field(default_factory=dict)
-    # Set when the document does not settle the date order; `value` is then the day-first date.
+    # For a date that can be read in several orders: each reading. `value` is the one that the
+    # page suggests, and services make the final choice.
+    day_first: str | None = None
     month_first: str | None = None
+    year_first: str | None = None
+    order_proof: DateOrder | None = None  # from the document's other dates
+    order_hint: DateOrder | None = None  # from the vendor's country
+
+    @property
+    def date_by_order(self) -> dict[DateOrder, str]:
+        """Empty unless there are several orders. 0.2.0 stored the day-first date as `value`."""
+        is_old = self.month_first and not (self.day_first or self.year_first)
+        dates: dict[DateOrder, str | None] = {
+            "dmy": self.value if is_old else self.day_first,
+            "mdy": self.month_first,
+            "ymd": self.year_first,
+        }
+        return {order: day for order, day in dates.items() if day}
 
 
 @dataclass(frozen=True, slots=True)

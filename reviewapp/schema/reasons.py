@@ -13,7 +13,20 @@ class Reason(StrEnum):
     SEVERAL_DOCUMENTS = "several_documents"
     AMBIGUOUS_DATE = "ambiguous_date"
     AMBIGUOUS_AMOUNT = "ambiguous_amount"
+    UNLIKELY_DATE = "unlikely_date"
+    FUTURE_DATE = "future_date"
+    PAYMENT_CODE_DIFFERS = "payment_code_differs"
     DERIVED = "derived"
+    FROM_PAYMENT_CODE = "from_payment_code"
+    # What the document seems to be, if not an invoice or a receipt.
+    CREDIT_NOTE = "credit_note"
+    QUOTATION = "quotation"
+    PRO_FORMA = "pro_forma"
+    ORDER = "order"
+    DELIVERY_NOTE = "delivery_note"
+    REMINDER = "reminder"
+    CANCELLED = "cancelled"
+    STATEMENT = "statement"
     # Found in the project's history.
     DUPLICATE = "duplicate"
     FIRST_IBAN = "first_iban"
@@ -41,6 +54,18 @@ SENTENCES = {
     Reason.AMBIGUOUS_DATE: "Day and month could be either way round.",
     Reason.AMBIGUOUS_AMOUNT: "The separator could mark thousands or decimals.",
     Reason.DERIVED: "Worked out from other values, not printed as such.",
+    Reason.UNLIKELY_DATE: "This date is far from the document's other dates.",
+    Reason.FUTURE_DATE: "This date is later than the day on which the file arrived.",
+    Reason.PAYMENT_CODE_DIFFERS: "The payment QR code gives a different value.",
+    Reason.FROM_PAYMENT_CODE: "Taken from the payment QR code.",
+    Reason.CREDIT_NOTE: "This is a credit note, so its amounts are negative.",
+    Reason.QUOTATION: "This seems to be a quotation, not an invoice.",
+    Reason.PRO_FORMA: "This seems to be a pro forma invoice. The final invoice may follow.",
+    Reason.ORDER: "This seems to be an order, not an invoice.",
+    Reason.DELIVERY_NOTE: "This seems to be a delivery note, not an invoice.",
+    Reason.REMINDER: "This seems to be a payment reminder. The invoice may already be here.",
+    Reason.CANCELLED: "This seems to be cancelled.",
+    Reason.STATEMENT: "This seems to be an account statement, not an invoice.",
     Reason.DUPLICATE: "This looks like a document that is already here.",
     Reason.FIRST_IBAN: "This is the first IBAN seen for this vendor.",
     Reason.CHANGED_IBAN: "This vendor's IBAN has changed.",
@@ -55,6 +80,8 @@ SENTENCES = {
 # These send a value to a person whatever its score.
 OVERRIDES = frozenset(Reason) - {
     Reason.DERIVED,
+    Reason.FROM_PAYMENT_CODE,
+    Reason.CREDIT_NOTE,
     Reason.SNAPPED,
     Reason.UNCERTIFIED,
     Reason.LOW_CONFIDENCE,

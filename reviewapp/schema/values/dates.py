@@ -100,6 +100,13 @@ def parse_date(text: str, order: DateOrder | None = None) -> date:
     return readings[0]
 
 
+def order_shown_by(printed: str, value: str) -> DateOrder | None:
+    """The order under which the printed text means this date, if only one does."""
+    orders = [order for order, day in dates_by_order(printed).items() if str(day) == value]
+    usual = [order for order in orders if order != "ymd"]
+    return (usual or orders)[0] if len(usual or orders) == 1 else None
+
+
 def date_order_of(texts: Iterable[str]) -> DateOrder | None:
     """The order that the unambiguous ones among some numeric dates agree on."""
     orders: set[DateOrder] = set()

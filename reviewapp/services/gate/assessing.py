@@ -11,10 +11,10 @@ from reviewapp.confidence.probability import Model
 from reviewapp.confidence.words import Constants
 from reviewapp.models import Entry, Extractor, Item, Prediction
 from reviewapp.schema.engine import RawScores
-from reviewapp.schema.fields import FieldType
+from reviewapp.schema.fields import DateOrder, FieldType
 from reviewapp.schema.readings import FieldReading, Word
 from reviewapp.schema.reasons import Reason
-from reviewapp.services.gate import confirmed_counts, vendors
+from reviewapp.services.gate import confirmed_counts, date_order, vendors
 from reviewapp.services.gate.deciding import Gate
 from reviewapp.services.projects import live_versions
 
@@ -52,16 +52,30 @@ class Assessor:
         chosen = [words[position].text for reading in readings for position in reading.words]
         frequencies = confirmed_counts.frequencies(self.project, chosen) if chosen else {}
         entries = [self._weigh(item, each, words, frequencies) for each in predictions]
+        if any(reading.date_by_order for reading in readings):
+            vendor = vendors.vendor_in({entry.field.name: entry.predicted for entry in entries})
+            order = vendors.date_order(self.project, vendor)
+            entries = (
+                [self._weigh(item, each, words, frequencies, order) for each in predictions]
+                if order
+                else entries
+            )
         if self.project.has_documents:
             self._check_against_history(item, entries)
         self.gate.decide(item, entries)
         return entries
 
     def _weigh(
-        self, item: Item, prediction: Prediction, words: Sequence[Word], frequencies: dict[str, int]
+        self,
+        item: Item,
+        prediction: Prediction,
+        words: Sequence[Word],
+        frequencies: dict[str, int],
+        vendor_order: DateOrder | None = None,
     ) -> Entry:
         project, field = self.project, self.fields[prediction.field_id]
         if reading := prediction.field_reading:
+            reading = date_order.settle(reading, project, vendor_order)
             history = History(frequencies, self._freq_max, self._confirmed.get(field.name, {}))
             constants = Constants(project.alpha, project.rho, project.gamma)
             weighed = weigh_field(field.spec, reading, words, history, constants)
@@ -87,13 +101,9 @@ class Assessor:
         by_name = {entry.field.name: entry for entry in entries}
         vendor = vendors.vendor_in({name: entry.predicted for name, entry in by_name.items()})
         for entry in entries:
-            reading = entry.prediction.field_reading
-            if reading and reading.month_first:
-                order = vendors.date_order(self.project, vendor)
-                if order == "mdy":
-                    entry.predicted = reading.month_first
-                elif order is None:
-                    entry.reasons.append(Reason.AMBIGUOUS_DATE)
+            is_issue_date = entry.field.name == "date" and entry.field.type == FieldType.DATE
+            if is_issue_date and date_order.is_future(entry.predicted, item.received_at.date()):
+                entry.reasons.append(Reason.FUTURE_DATE)
             if entry.field.type == FieldType.IBAN and entry.predicted and "vendor" in by_name:
                 known = vendors.confirmed_ibans(self.project, vendor)
                 if entry.predicted not in known:

@@ -15,7 +15,7 @@ from reviewapp.models import Count, Entry, Project, Reading
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.readings import Word
 from reviewapp.schema.values import fold, same_value
-from reviewapp.schema.values.dates import date_order_of, date_readings
+from reviewapp.schema.values.dates import order_shown_by
 
 WORDS = "word"
 LONGEST_KEY = 200
@@ -82,14 +82,6 @@ def lesson_of(entries: Sequence[Entry], words: Sequence[Word], vendor: str) -> L
     keys = {word_key(text) for group in texts.values() for text in group}
     lesson |= {(WORDS, key): key for key in keys if key}
     return {(topic, key): text for (topic, key), text in lesson.items() if len(key) <= LONGEST_KEY}
-
-
-def order_shown_by(printed: str, value: str) -> str | None:
-    """The date order under which the printed text means this date, if only one does."""
-    readings = [reading.isoformat() for reading in date_readings(printed)]
-    if value not in readings:
-        return None
-    return ("dmy", "mdy")[readings.index(value)] if len(readings) == 2 else date_order_of([printed])
 
 
 def teach(project_id: int, reading: Reading, lesson: Lesson) -> None:

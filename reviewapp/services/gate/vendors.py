@@ -29,11 +29,11 @@ def confirmed_ibans(project: Project, vendor: str) -> list[str]:
 
 
 def date_order(project: Project, vendor: str) -> DateOrder | None:
-    """The vendor's confirmed order if it has only ever had one, else the project's."""
+    """The vendor's confirmed order if it has only ever had one."""
     orders = confirmed_counts.commonest(
         project, confirmed_counts.date_order_topic(vendor)
     ).values_list("key", flat=True)
-    return cast(DateOrder, orders[0] if len(orders) == 1 else project.date_order) or None
+    return cast(DateOrder, orders[0]) if len(orders) == 1 else None
 
 
 def describe(item: Item, values: Values) -> None:

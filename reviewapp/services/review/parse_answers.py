@@ -1,16 +1,15 @@
 """Reading what a person typed, with the document and the project to settle what is ambiguous."""
 
 from collections.abc import Mapping, Sequence
-from typing import cast
 
 from reviewapp.models import Entry, Item
 from reviewapp.schema.errors import AmbiguousValue, InvalidValue
 from reviewapp.schema.fields import DateOrder, FieldType, Value
 from reviewapp.schema.values import canonical
 from reviewapp.schema.values.amounts import decimal_mark_of
-from reviewapp.schema.values.dates import date_order_of
+from reviewapp.schema.values.dates import dates_by_order
 from reviewapp.services.common.errors import InvalidAnswers
-from reviewapp.services.gate import confirmed_counts, vendors
+from reviewapp.services.gate import date_order, vendors
 
 
 def parse(item: Item, entries: Sequence[Entry], typed: Mapping[str, Value]) -> dict[str, Value]:
@@ -32,23 +31,25 @@ def parse(item: Item, entries: Sequence[Entry], typed: Mapping[str, Value]) -> d
 
 def _parse_one(item: Item, entries: Sequence[Entry], entry: Entry, text: Value) -> Value:
     field_type = FieldType(entry.field.type)
+    if field_type == FieldType.DATE and isinstance(text, str):
+        return canonical(field_type, text, _date_order(item, entries, text))
     try:
         return canonical(field_type, text)
     except AmbiguousValue:
         if text == entry.value:  # already canonical, as 1.234 is
             return text
-        printed = [word.text for word in item.reading.content.text.words]
-        order = date_order_of(printed) or _order_settled_on_page(entries, printed)
-        order = order or vendors.date_order(item.project, item.vendor)
-        return canonical(field_type, text, order, decimal_mark_of(printed))
+        return canonical(field_type, text, decimal_mark=decimal_mark_of(_printed(item)))
 
 
-def _order_settled_on_page(entries: Sequence[Entry], printed: list[str]) -> DateOrder | None:
-    """The order that the extractor worked out from the document, as from its country."""
-    for entry in entries:
-        reading = entry.prediction.field_reading
-        if entry.field.type == FieldType.DATE and reading and not reading.month_first:
-            text = " ".join(printed[position] for position in reading.words)
-            if order := confirmed_counts.order_shown_by(text, reading.value or ""):
-                return cast(DateOrder, order)
-    return None
+def _date_order(item: Item, entries: Sequence[Entry], text: str) -> DateOrder | None:
+    if len(set(dates_by_order(text).values())) <= 1:
+        return None
+    dates = (e.prediction.field_reading for e in entries if e.field.type == FieldType.DATE)
+    vendor = vendors.date_order(item.project, item.vendor)
+    return date_order.for_typed(
+        text, list(filter(None, dates)), _printed(item), item.project, vendor
+    )
+
+
+def _printed(item: Item) -> list[str]:
+    return [word.text for word in item.reading.content.text.words]

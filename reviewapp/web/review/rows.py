@@ -96,7 +96,8 @@ def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
     if (reading := entry.prediction.field_reading) is None:
         return
     place = _place(words, reading.words)
-    places = {reading.value: place, reading.month_first: place, entry.predicted: place}
+    places = dict.fromkeys((reading.value, reading.day_first, reading.month_first), place)
+    places[entry.predicted] = place
     for other in reading.alternatives:
         places.setdefault(other.value, _place(words, other.words))
     row.place = places.get(entry.value, "") if entry.value else ""
