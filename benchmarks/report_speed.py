@@ -48,13 +48,13 @@ def main() -> None:
 
     from django.test import Client
 
-    from reviewapp.models import Item, Ledger, User
+    from reviewapp.models import Item, ItemFacts, User
     from reviewapp.services.accounts import tokens
     from reviewapp.services.reporting import tallying
 
     if not Item.objects.exists():
         synthetic_items.fill(arguments.items, waiting=0)
-    if not Ledger.objects.exists():
+    if not ItemFacts.objects.exists():
         seconds, _, _ = measure(lambda: tallying.catch_up(seconds=3600))
         print(f"Counting each item, in the sweeper: {seconds / Item.objects.count() * 1000:.2f} ms")
     admin = User.objects.get(username="admin")

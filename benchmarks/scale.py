@@ -205,10 +205,10 @@ def time_whole(scratch: Path) -> None:
     from reviewapp.models import Project
     from reviewapp.services.exporting import downloads, formats, records
 
-    selection = records.Selection(Project.objects.get(slug="receipts"))
+    wanted = records.ExportRange(Project.objects.get(slug="receipts"))
     for form in formats.Format:
         began = time.process_time()
-        size = sum(map(len, downloads.of_values(selection, form).chunks))
+        size = sum(map(len, downloads.of_values(wanted, form).chunks))
         took = 1000 * (time.process_time() - began)
         print(f"{took:>9.0f} ms  whole export: {form}  {size / 2**20:.0f} MB", flush=True)
     print(run_command(f"backup {scratch / 'backup'}"), flush=True)

@@ -18,7 +18,10 @@ from reviewapp.services.review import reviews
 router = Router(tags=["items"])
 
 
-@router.post("/projects/{slug}/items", response={200: ItemResult, 201: ItemResult, 413: Problem})
+@router.post(
+    "/projects/{slug}/items",
+    response={200: ItemResult, 201: ItemResult, 409: Problem, 413: Problem},
+)
 def upload(
     request: HttpRequest,
     slug: str,
@@ -68,9 +71,16 @@ def read(request: HttpRequest, item_id: int) -> Result:
 
 
 @router.delete("/items/{item_id}", response={204: None, 409: Problem})
-def delete(request: HttpRequest, item_id: int) -> Status:
-    """Remove an item's file, pages, text and counts for good. The report's totals remain."""
-    deletion.delete(item_for(request, item_id, ADMINS).pk)
+def delete(request: HttpRequest, item_id: int, force: bool = False) -> Status:
+    """Remove an item's file, pages, text and counts for good. The report's totals remain.
+
+    409 while a batch or a webhook has yet to pass on a change to it, unless `force` is set.
+    """
+    item = item_for(request, item_id, ADMINS)
+    try:
+        deletion.delete(item.pk, user_for(request, ADMINS), force=force)
+    except deletion.StillOwed as problem:
+        raise deletion.StillOwed(f"{problem} Send force=true to delete it anyway.") from problem
     return Status(204, None)
 
 

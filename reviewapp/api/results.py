@@ -14,9 +14,9 @@ from reviewapp.models import Batch, Entry, Event
 from reviewapp.services.accounts.access import ADMINS, ANALYSTS, EVERYONE
 from reviewapp.services.exporting import batches, change_feed, downloads, labelled
 from reviewapp.services.exporting.formats import Format
-from reviewapp.services.exporting.records import Selection
+from reviewapp.services.exporting.records import ExportRange
 from reviewapp.services.exporting.results import result_of
-from reviewapp.services.reporting import report
+from reviewapp.services.reporting import projection, report
 from reviewapp.services.reporting.sums import Step
 
 router = Router(tags=["results"])
@@ -24,6 +24,12 @@ router = Router(tags=["results"])
 
 class ChangeQuery(Page):
     kind: list[Event.Kind] = Field([], description="Only these kinds. May be repeated.")
+
+
+class ReportQuery(Days):
+    items_a_month: int | None = Field(
+        None, ge=1, le=projection.MOST_ITEMS, description="The volume for the projection."
+    )
 
 
 class Change(Schema):
@@ -79,10 +85,10 @@ def export(
 ) -> HttpResponseBase:
     """Final values, a row for each finished item. `labelled` is a ZIP of files, for admins."""
     project = project_for(request, slug, ADMINS if format == "labelled" else ANALYSTS)
-    selection = Selection(project, days.first, days.last, unfinished)
+    wanted = ExportRange(project, days.first, days.last, unfinished)
     if format == "labelled":
-        return labelled.download(selection).response()
-    return downloads.of_values(selection, Format(format)).response()
+        return labelled.download(wanted).response()
+    return downloads.of_values(wanted, Format(format)).response()
 
 
 @router.get("/projects/{slug}/batches", response=list[BatchSummary])
@@ -114,13 +120,14 @@ def read_batch(
 def read_report(
     request: HttpRequest,
     slug: str,
-    days: Query[Days],
+    days: Query[ReportQuery],
     by: Step | None = None,
     format: Literal["json", "csv", "xlsx"] = "json",
     table: str | None = None,
 ) -> dict[str, Any] | HttpResponseBase:
     """The report's figures. null means unknown. CSV needs the name of a `table`."""
-    built = report.build(project_for(request, slug, ANALYSTS), days.first, days.last, by)
+    project = project_for(request, slug, ANALYSTS)
+    built = report.build(project, days.first, days.last, by, days.items_a_month)
     if format == "json":
         return built.as_json()
     return downloads.of_report(built, format, table).response()

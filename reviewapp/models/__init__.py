@@ -1,4 +1,5 @@
 from reviewapp.models.accounts import Role, Token, User
+from reviewapp.models.deletions import Deletion
 from reviewapp.models.exchange import (
     Batch,
     BatchRow,
@@ -13,7 +14,7 @@ from reviewapp.models.jobs import Heartbeat, Prompt
 from reviewapp.models.learning import Calibration, Count, Extractor
 from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
-from reviewapp.models.reports import Costs, Ledger, Tally
+from reviewapp.models.reports import Costs, ItemFacts, Tally
 from reviewapp.models.reviews import Decision, Outcome, Review
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Costs",
     "Count",
     "Decision",
+    "Deletion",
     "Delivery",
     "Entry",
     "Event",
@@ -32,7 +34,7 @@ __all__ = [
     "Field",
     "Heartbeat",
     "Item",
-    "Ledger",
+    "ItemFacts",
     "OtherSource",
     "Outcome",
     "PolicyChange",

@@ -70,9 +70,15 @@ class Webhook(models.Model):
     url = models.CharField(max_length=2000)
     secret = models.CharField(max_length=64)
     position = models.BigIntegerField()  # events up to this one have their deliveries
+    paused_until = models.DateTimeField(null=True)  # as the receiver asked, with Retry-After
+    gone_at = models.DateTimeField(null=True)  # it answered 410, and gets nothing more
 
     class Meta:
         ordering = ["id"]
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_until is not None and self.paused_until > timezone.now()
 
 
 class Delivery(models.Model):
@@ -81,7 +87,8 @@ class Delivery(models.Model):
     class Status(models.TextChoices):
         WAITING = "waiting"
         DELIVERED = "delivered"
-        FAILED = "failed"
+        FAILED = "failed"  # given up, until an admin sends it again
+        DROPPED = "dropped"  # its item was deleted first
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     event = models.ForeignKey(Event, models.CASCADE, related_name="deliveries")

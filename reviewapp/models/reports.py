@@ -20,23 +20,24 @@ class Costs(models.Model):
     currency = models.CharField(max_length=3)
     hourly_rate = models.DecimalField(max_digits=12, decimal_places=2, validators=between(0, 1e9))
     error_cost = models.DecimalField(max_digits=12, decimal_places=2, validators=between(0, 1e9))
-    seconds_per_item = models.FloatField(validators=between(0.1, 36_000))  # to key `keyed` by hand
+    # To key the `keyed` fields by hand. None where the admin gave no figure.
+    seconds_per_item = models.FloatField(null=True, validators=between(0.1, 36_000))
     keyed = models.JSONField()  # the ids of the fields that people keyed before
 
     class Meta:
         ordering = ["id"]
 
 
-class Ledger(models.Model):
+class ItemFacts(models.Model):
     """What one item now adds to the tallies, so that a change can take exactly that back."""
 
-    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="ledger")
-    zone = models.CharField(max_length=64, db_index=True)  # in which its days were reckoned
-    lines = models.JSONField()  # for each: its day, its period, and a reporting.lines.Line
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="facts")
+    zone = models.CharField(max_length=64, db_index=True)  # the time zone of its days
+    facts = models.JSONField()  # for each: its day, its period, and a reporting.item_facts.Fact
 
 
 class Tally(models.Model):
-    """The sum of one day's ledger lines on one subject. Whole numbers, so that it stays exact."""
+    """The sum of one day's facts on one subject. Whole numbers, so that it stays exact."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tallies", db_index=False)
     topic = models.CharField(max_length=20)

@@ -1,7 +1,8 @@
-"""Deleting items for good. What remains holds no text: totals, review times and outcomes."""
+"""Deleting items for good. What remains holds no text: totals, times, outcomes, a fingerprint."""
 
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
@@ -12,22 +13,27 @@ from django.utils import timezone
 from reviewapp.models import (
     Closure,
     Decision,
-    Delivery,
+    Deletion,
     Event,
     Item,
     Project,
     Reading,
     Review,
     State,
+    User,
 )
 from reviewapp.services.common import storage
 from reviewapp.services.common.errors import Conflict
+from reviewapp.services.common.queries import descendants
+from reviewapp.services.exporting import owed
+from reviewapp.services.exporting.owed import Owed
+from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.gate import confirmed_counts
+from reviewapp.services.intake import deleted_files
 from reviewapp.services.reporting import tallying
-from reviewapp.services.reporting.item_facts import Line, Topic
+from reviewapp.services.reporting.item_facts import Fact, Topic
 
 TURN_SECONDS = 10
-CHUNK = 1_000
 BLANKED = (
     "name", "sha256", "source", "source_url", "error", "search_text", "vendor", "number_key",
     "charge_key",
@@ -35,37 +41,81 @@ BLANKED = (
 EMPTIED = ("known_answers", "part", "due_on", "twin", "holder", "held_until", "escalated_at")
 
 
-def delete(item_id: int) -> None:
-    _delete(item_id)
-    _forget_old_pages()
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What deleting an item would do."""
+
+    sources: list[Item]  # deleted with it
+    staying: list[Item]
+    owed: list[Owed]  # for the item and for each of its sources
+
+    @property
+    def warning(self) -> str:
+        return " ".join(sentence for each in self.owed for sentence in each.sentences)
 
 
-def copies_of(item: Item) -> list[Item]:
+class StillOwed(Conflict):
+    """Other systems have yet to hear of a change to the item."""
+
+
+def plan_for(item: Item) -> Plan:
+    sources = _sources_of(item)
+    doomed = [item, *sources]
+    related = dict.fromkeys(descendants(doomed))
+    staying = [each for each in related if each not in doomed and not each.deleted_at]
+    return Plan(sources, staying, [owed.for_item(each) for each in doomed])
+
+
+def delete(
+    item_id: int, user: User | None = None, *, despite: str = "", force: bool = False
+) -> None:
+    """If the plan has a warning, `despite` must be that very one, as the user was shown it."""
+    with transaction.atomic():
+        item = Item.objects.select_for_update().get(pk=item_id)
+        if item.deleted_at:
+            return
+        plan = plan_for(item)
+        if plan.warning not in ("", despite) and not force:
+            raise StillOwed(plan.warning)
+        _carry_out(plan, user)
+    _empty_sqlite_log()
+
+
+def _sources_of(item: Item) -> list[Item]:
     """The closed items that this one was split or moved from. Their files show it too."""
-    copies = list(item.parts.filter(closure=Closure.MOVED, sha256=item.sha256))  # it came back
+    sources = list(item.parts.filter(closure=Closure.MOVED, sha256=item.sha256))  # it came back
     while item.parent and item.parent.closure and not item.parent.deleted_at:
-        copies.append(item := item.parent)
-    return copies
+        sources.append(item := item.parent)
+    return sources
 
 
-@transaction.atomic
-def _delete(item_id: int) -> None:
-    item = Item.objects.select_for_update().get(pk=item_id)
-    if item.deleted_at:
-        return
-    doomed = [item, *(Item.objects.select_for_update().get(pk=each.pk) for each in copies_of(item))]
-    if item.state == State.SCORING:
+def _carry_out(plan: Plan, user: User | None) -> None:
+    doomed = [each.item for each in plan.owed]
+    if doomed[0].state == State.SCORING:
         raise Conflict("This item is being read. Delete it in a moment.")
-    parts = Item.objects.filter(parent__in=doomed, deleted_at=None)
-    for part in parts.exclude(pk__in=[each.pk for each in doomed]):
-        if not default_storage.exists(storage.original_name(part)):
+    for part in plan.staying:
+        if part.parent in doomed and not default_storage.exists(storage.original_name(part)):
             raise Conflict(f"“{part.name}” has yet to be cut from this file. Delete it after that.")
     stored = [name for each in doomed for name in _stored_files(each)]
-    for each in doomed:
-        _scrub(each)
+    for each in plan.owed:
+        _record(each, user)
+        _scrub(each.item)
     # Before the commit: after a crash the item is still listed, and can be deleted again.
     for name in stored:
         default_storage.delete(name)
+
+
+def _record(untold: Owed, user: User | None) -> None:
+    item = untold.item
+    # Undoing a move removes the copy, but nobody has asked for the file to stay away.
+    is_undo = item.parent and not item.parent.closure and item.state != State.DONE
+    Deletion.objects.create(
+        item=item,
+        user=user,
+        fingerprint="" if is_undo else deleted_files.fingerprint(item),
+        unlisted_change=untold.change,
+        unsent_messages=untold.messages,
+    )
 
 
 def _stored_files(item: Item) -> list[str]:
@@ -80,12 +130,12 @@ def _stored_files(item: Item) -> list[str]:
 
 def _scrub(item: Item) -> None:
     now = timezone.now()
-    lines = [
-        line._replace(key="") if line.topic == Topic.VENDOR else line
-        for line in tallying.current_lines([item])[item.pk]
+    facts = [
+        fact._replace(key="") if fact.topic == Topic.VENDOR else fact
+        for fact in tallying.current_facts([item])[item.pk]
     ]
     if item.state not in (State.DONE, State.FAILED):
-        lines.append(Line(now.timestamp(), Topic.ITEMS, "withdrawn", 1, 0))
+        facts.append(Fact(now.timestamp(), Topic.ITEMS, "withdrawn", 1, 0))
     if reading := Reading.objects.filter(item=item).first():
         confirmed_counts.teach(item.project_id, reading, {})
         reading.delete()
@@ -94,7 +144,7 @@ def _scrub(item: Item) -> None:
     item.batch_rows.update(record=None)
     item.reviews.exclude(kind=Review.Kind.CLOSE).update(note="")
     Decision.objects.filter(review__item=item).delete()
-    Delivery.objects.filter(event__item=item).exclude(status=Delivery.Status.DELIVERED).delete()
+    deliveries.drop_unsent(item)
     Item.objects.filter(twin=item).update(twin=None)
     Item.objects.filter(pk=item.pk).update(
         state=State.DELETED,
@@ -103,11 +153,11 @@ def _scrub(item: Item) -> None:
         **dict.fromkeys(BLANKED, ""),
         **dict.fromkeys(EMPTIED),
     )
-    tallying.book([item], {item.pk: lines})
+    tallying.store([item], {item.pk: facts})
     Event.objects.create(item=item, project_id=item.project_id, kind=Event.Kind.DELETED)
 
 
-def _forget_old_pages() -> None:
+def _empty_sqlite_log() -> None:
     """SQLite's write-ahead log keeps earlier versions of its pages until it is emptied."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:
@@ -125,19 +175,40 @@ def expired(project: Project, days: int) -> QuerySet[Item]:
 
 
 def delete_expired() -> None:
+    """An item is kept until its correction is in a batch, and while a message about it waits."""
     for project in Project.objects.exclude(retention_days=None):
         deadline = time.monotonic() + TURN_SECONDS
         old = expired(project, project.retention_days or 0)
-        ids = list(old.values_list("pk", flat=True)[:CHUNK])
-        for item_id in ids:
-            with suppress(Conflict), transaction.atomic():
-                if old.select_for_update().filter(pk=item_id):  # an undo may have reopened it
-                    _delete(item_id)
+        if not old.exists():
+            continue
+        deleted = False
+        for item_id in owed.ids_owing_nothing(project, old):
+            with suppress(Conflict):
+                deleted |= _expire(old.filter(pk=item_id))
             time.sleep(0.005)  # lets a reviewer's submit take the write lock
             if time.monotonic() > deadline:
                 break
-        if ids:
-            _forget_old_pages()
+        if deleted:
+            _empty_sqlite_log()
+
+
+@transaction.atomic
+def _expire(still_expired: QuerySet[Item]) -> bool:
+    if not (item := still_expired.select_for_update().first()):  # an undo has reopened it
+        return False
+    plan = plan_for(item)
+    if any(each.change or each.waiting for each in plan.owed):
+        return False
+    _carry_out(plan, None)
+    return True
+
+
+def count_overdue(project: Project) -> int:
+    """How many items are past the retention period, but kept for a batch or a webhook."""
+    if project.retention_days is None:
+        return 0
+    old = expired(project, project.retention_days)
+    return old.count() - sum(1 for _ in owed.ids_owing_nothing(project, old))
 
 
 def set_retention(project: Project, days: int | None) -> None:

@@ -12,15 +12,18 @@ from reviewapp.web.access import Request, allow
 
 @allow(ADMINS)
 def delete(request: Request, item: Item) -> HttpResponse:
+    plan = deletion.plan_for(item)
     if request.method == "POST":
         try:
-            deletion.delete(item.pk)
+            deletion.delete(item.pk, request.user, despite=request.POST.get("warning", ""))
+        except deletion.StillOwed:
+            messages.error(request, "Nothing was deleted. Read the warning below first.")
         except Refused as problem:
             messages.error(request, str(problem))
         else:
             messages.success(request, f"Deleted item {item.pk}.")
             return redirect("overview", item.project.slug)
-    context = {"project": item.project, "item": item, "copies": deletion.copies_of(item)}
+    context = {"project": item.project, "item": item, "plan": plan}
     return render(request, "settings/delete_item.html", context)
 
 

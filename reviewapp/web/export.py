@@ -12,15 +12,16 @@ from django.views.decorators.http import require_POST
 from reviewapp.models import Project
 from reviewapp.services.accounts.access import ADMINS, ANALYSTS
 from reviewapp.services.common.errors import Refused
-from reviewapp.services.exporting import batches, downloads, labelled
+from reviewapp.services.exporting import batches, downloads, labelled, owed
 from reviewapp.services.exporting.formats import Format
-from reviewapp.services.exporting.records import Selection
+from reviewapp.services.exporting.records import ExportRange
 from reviewapp.web.access import Request, allow
 from reviewapp.web.ranges import RangeForm
 from reviewapp.web.refusals import showing_refusal
 
 LABELLED = "labelled"
 BATCHES_LISTED = 20
+DELETIONS_LISTED = 100
 
 
 class ExportForm(RangeForm):
@@ -38,24 +39,25 @@ def page(request: Request, project: Project) -> HttpResponseBase:
     if form.is_valid():
         asked = form.cleaned_data
         try:
-            selection = Selection(project, asked["from"], asked["to"], asked["unfinished"])
+            wanted = ExportRange(project, asked["from"], asked["to"], asked["unfinished"])
         except Refused as problem:
             form.add_error(None, str(problem))
         else:
             if asked["format"] != LABELLED:
-                download = downloads.of_values(selection, Format(asked["format"]))
+                download = downloads.of_values(wanted, Format(asked["format"]))
                 return download.response(for_spreadsheet=True)
             if not request.user.is_admin:  # it holds the files, which analysts may not open
                 raise PermissionDenied
-            return labelled.download(selection).response()
+            return labelled.download(wanted).response()
     listed = Paginator(project.batches.select_related("user").order_by("-number"), BATCHES_LISTED)
     context = {
         "project": project,
         "form": form,
-        "formats": [(each.value, each.name) for each in Format],
+        "formats": [(each.value, each.name) for each in (Format.XLSX, Format.CSV, Format.JSONL)],
         "batches": listed.get_page(request.GET.get("page")),
         "unbatched": batches.unbatched(project).count(),
         "corrections": sum(1 for _ in batches.corrections(project)),
+        "deletions": owed.deletions_that_owed(project)[:DELETIONS_LISTED],
         "most_items": batches.MOST_ITEMS,
     }
     return render(request, "export/page.html", context, status=400 if form.errors else 200)

@@ -1,11 +1,25 @@
 import io
+import re
+from html import unescape
 from pathlib import Path
 
 import pytest
 from django.core.files.storage import storages
 from django.db import connection
 
-from reviewapp.models import Closure, Count, Item, Outcome, Review, State
+from reviewapp.models import (
+    Closure,
+    Count,
+    Decision,
+    Deletion,
+    Entry,
+    Item,
+    Outcome,
+    Prediction,
+    Reading,
+    Review,
+    State,
+)
 from reviewapp.services import deletion
 from reviewapp.services.common.errors import Conflict
 from reviewapp.services.exporting import batches
@@ -27,6 +41,16 @@ def stored(settings, tmp_path, monkeypatch):
         return lambda: servers.s3.list_objects_v2(**place).get("Contents", [])
     settings.MEDIA_ROOT = tmp_path
     return lambda: [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def value_of(name, page):
+    return unescape(re.search(f'name="{name}" value="([^"]*)"', page)[1])
+
+
+def corrections_in_next_batch(api):
+    number = api.post("/api/projects/bills/batches").json()["number"]
+    rows = csv_rows(api.get(f"/api/projects/bills/batches/{number}?corrections=true"))
+    return [(int(row["id"]), row["status"], row["total"]) for row in rows]
 
 
 @pytest.mark.django_db(transaction=True)
@@ -104,10 +128,11 @@ def test_retention_asks_first_and_spares_what_is_recent_or_waiting(bills, admin,
     clock("2026-03-09 12:00")
     answer(recent, admin)
     form = {"card": "retention", "days": 7}
-    assert "would delete 2 of" in site.post("/projects/bills/settings", form).text
+    asking = site.post("/projects/bills/settings", form).text
+    assert "would delete 2 of" in asking
     deletion.delete_expired()
     assert not bills.items.filter(state=State.DELETED).exists()
-    site.post("/projects/bills/settings", form | {"confirmed": "on"})
+    site.post("/projects/bills/settings", form | {"confirmed": value_of("confirmed", asking)})
     deletion.delete_expired()
     assert set(bills.items.exclude(state=State.DELETED)) == {waiting, recent}
 
@@ -119,3 +144,113 @@ def test_an_item_that_was_moved_and_came_back_leaves_no_copy(bills, receipts, ad
     triage.move(receipts.items.get().pk, admin, bills, revision=0)
     deletion.delete(item.pk)
     assert (stored(), Item.objects.exclude(state=State.DELETED).count()) == ([], 0)
+
+
+def test_a_confirmation_holds_only_for_the_figures_shown(bills, site, clock):
+    for day in (1, 20, 25):
+        clock(f"2026-03-{day:02} 12:00")
+        bill(bills)
+    clock("2026-04-05 12:00")
+    asking = site.post("/projects/bills/settings", {"card": "retention", "days": 30}).text
+    form = {"card": "retention", "confirmed": value_of("confirmed", asking)}
+    assert "would delete 3 of" in site.post("/projects/bills/settings", form | {"days": 1}).text
+    bills.items.update(received_at="2026-03-01 12:00Z", finished_at="2026-03-01 12:00Z")
+    assert "would delete 3 of" in site.post("/projects/bills/settings", form | {"days": 30}).text
+    bills.refresh_from_db()
+    assert bills.retention_days is None
+
+
+def test_the_page_names_what_stays_of_a_split_or_moved_file(bills, receipts, admin, site):
+    whole, part, sibling = (bill(bills, unsure=True) for _ in range(3))
+    reviews.close(whole.pk, admin, Closure.SPLIT)
+    Item.objects.filter(pk__in=[part.pk, sibling.pk]).update(parent=whole)
+    triage.move(sibling.pk, admin, receipts, revision=0)
+    moved = receipts.items.get()
+    for item, staying in (
+        (whole, [part, sibling, moved]), (part, [sibling, moved]), (sibling, [part, moved])
+    ):  # fmt: skip
+        named = re.findall(r'<li><a href="/items/(\d+)', site.get(f"/items/{item.pk}/delete").text)
+        assert named == [str(each.pk) for each in staying]
+
+
+def test_retention_waits_until_a_batch_has_listed_the_correction(bills, admin, api, site, clock):
+    clock("2026-03-01 12:00")
+    corrected, rejected, split, plain = (bill(bills) for _ in range(4))
+    batches.close(bills, admin)
+    reviews.submit(corrected.pk, admin, {"total": "7.00"})
+    reviews.close(rejected.pk, admin, Closure.DUPLICATE)
+    reviews.close(split.pk, admin, Closure.SPLIT)
+    Item.objects.filter(pk=failed_file(bills).pk).update(parent=split)  # would take it along
+    clock("2026-03-09 12:00")
+    deletion.set_retention(bills, 7)
+    deletion.delete_expired()
+    assert list(bills.items.filter(state=State.DELETED)) == [plain]
+    assert "3 items are past this period" in site.get("/projects/bills/settings").text
+    assert corrections_in_next_batch(api) == [
+        (corrected.pk, "corrected", "7.00"),
+        (rejected.pk, "withdrawn", ""),
+        (split.pk, "withdrawn", ""),
+    ]
+    deletion.delete_expired()
+    assert not bills.items.exclude(state=State.DELETED).exists()
+
+
+def test_deleting_by_hand_says_what_is_owed_and_leaves_a_record(bills, admin, api, site):
+    corrected, rejected = bill(bills), bill(bills)
+    reopened = answer(bill(bills, unsure=True), admin)
+    batches.close(bills, admin)
+    address = f"/items/{corrected.pk}/delete"
+    assert 'name="warning"' not in site.get(address).text
+    reviews.submit(corrected.pk, admin, {"total": "7.00"})
+    reviews.close(rejected.pk, admin, Closure.DUPLICATE)
+    reviews.undo(reopened.reviews.get(), admin)
+
+    warned = site.post(address).text  # from the page that was opened before the correction
+    assert "no batch has listed that change" in warned
+    assert "was withdrawn after" in api.delete(f"/api/items/{rejected.pk}").json()["detail"]
+    assert not Deletion.objects.exists()
+    site.post(address, {"warning": value_of("warning", warned)})
+    for item in (rejected, reopened):
+        assert api.delete(f"/api/items/{item.pk}?force=true").status_code == 204
+
+    assert "It was withdrawn after its batch" in site.get("/projects/bills/export").text
+    assert {each.user for each in Deletion.objects.all()} == {admin}
+    assert corrections_in_next_batch(api) == [
+        (corrected.pk, "corrected and deleted", ""),
+        (rejected.pk, "withdrawn and deleted", ""),
+        (reopened.pk, "reopened and deleted", ""),
+    ]
+    assert api.post("/api/projects/bills/batches").status_code == 409  # and only once
+
+
+def test_a_paid_file_is_recognised_after_it_was_deleted(bills, receipts, admin, api):
+    paid = bill(bills, file=io.BytesIO(b"paid"))
+    whole, part = bill(bills, unsure=True, file=io.BytesIO(b"whole")), bill(bills)
+    reviews.close(whole.pk, admin, Closure.SPLIT)
+    Item.objects.filter(pk=part.pk).update(parent=whole)
+    batches.close(bills, admin)
+    deletion.delete(paid.pk)
+    deletion.delete(part.pk)
+    for data in (b"paid", b"whole"):
+        response = api.post("/api/projects/bills/items", {"file": io.BytesIO(data)})
+        assert (response.status_code, "in batch 1" in response.text) == (409, True)
+    assert not bills.items.exclude(state=State.DELETED).exists()
+    assert uploads.add_file(receipts, "other project", io.BytesIO(b"paid"))[1]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_retention_removes_stored_files_and_rows_and_spares_the_rest(bills, admin, clock, stored):
+    clock("2026-03-01 12:00")
+    old = answer(bill(bills, unsure=True), admin)
+    clock("2026-03-09 12:00")
+    recent = answer(bill(bills, unsure=True), admin)
+    deletion.set_retention(bills, 7)
+
+    def holdings(item):
+        files = sum(item.sha256 in str(each) for each in stored())
+        rows = (table.objects.filter(item=item) for table in (Reading, Prediction, Entry))
+        return [files, Decision.objects.filter(review__item=item).count(), *map(len, rows)]
+
+    assert holdings(old) == [2, 1, 1, 3, 3]
+    deletion.delete_expired()
+    assert (holdings(old), holdings(recent)) == ([0] * 5, [2, 1, 1, 3, 3])

@@ -1,11 +1,13 @@
 """Pieces of queries that several services share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+
+from reviewapp.models import Item
 
 CHUNK = 500
 
@@ -25,3 +27,9 @@ def ids_in(rows: QuerySet[Any]) -> Iterator[list[int]]:
     """Chunks of ids, in order. They are all fetched first, as one sort is cheaper than many."""
     ids = sorted(rows.values_list("pk", flat=True).iterator())
     return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))
+
+
+def descendants(items: Iterable[Item]) -> list[Item]:
+    """All that was split or moved from these items, at any depth, deleted or not."""
+    children = list(Item.objects.filter(parent__in=items).order_by("pk"))
+    return children and children + descendants(children)

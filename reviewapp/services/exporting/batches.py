@@ -1,12 +1,12 @@
 """Numbered batches. Each finished item is in exactly one; what changes later is listed apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from reviewapp.models import Batch, BatchRow, Item, Project, State, User
+from reviewapp.models import Batch, BatchRow, Deletion, Item, Project, State, User
 from reviewapp.services.common.errors import Conflict
 from reviewapp.services.common.queries import CHUNK, ids_in
 from reviewapp.services.exporting import change_feed, formats, records
@@ -24,21 +24,31 @@ def unbatched(project: Project) -> QuerySet[Item]:
 
 
 def corrections(project: Project) -> Iterator[Record]:
-    """Finished items that no longer say what a batch last said of them."""
+    """Items that no longer say what a batch last said of them."""
     last = project.batches.order_by("number").last()
     if last is None:
         return
     since = Q(position__gt=last.position) | Q(position=None)
     changed = Item.objects.filter(IN_A_BATCH, pk__in=project.events.filter(since).values("item"))
     for ids in ids_in(changed):
-        rows = BatchRow.objects.filter(item__in=ids).order_by("pk")
-        listed: dict[int, Any] = dict(rows.values_list("item_id", "record"))
-        closed = set(
-            Item.objects.filter(pk__in=ids).exclude(closure="").values_list("pk", flat=True)
-        )
-        for record in records.records_of(project, ids, DONE):
-            if correction := _correction(record, listed[record["id"]], record["id"] in closed):
-                yield correction
+        yield from corrections_of(project, ids)
+
+
+def corrections_of(project: Project, ids: Sequence[int]) -> Iterator[Record]:
+    """For items that are in a batch. A reopened one has none until it is finished again."""
+    rows = BatchRow.objects.filter(item__in=ids).order_by("pk")
+    listed: dict[int, Any] = dict(rows.values_list("item_id", "record"))
+    closed = set(Item.objects.filter(pk__in=ids).exclude(closure="").values_list("pk", flat=True))
+    for record in records.records_of(project, ids, DONE):
+        if correction := _correction(record, listed[record["id"]], record["id"] in closed):
+            yield correction
+    deleted = Deletion.objects.filter(item__in=ids).exclude(unlisted_change="").order_by("pk")
+    for deletion in deleted:
+        yield _without_values(deletion.pk, f"{deletion.unlisted_change} and deleted")
+
+
+def _without_values(item_id: int, status: str) -> Record:
+    return {"id": item_id, "status": status, "other_sources": [], "fields": {}}
 
 
 def _correction(record: Record, listed: Record, is_closed: bool) -> Record | None:
@@ -54,15 +64,9 @@ def _correction(record: Record, listed: Record, is_closed: bool) -> Record | Non
 
 @transaction.atomic
 def close(project: Project, user: User) -> Batch:
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     position = change_feed.place_new(project)
     corrected = list(corrections(project))
     oldest = list(unbatched(project).order_by("pk").values_list("pk", flat=True)[:MOST_ITEMS])
-    # Locked, so that an item cannot be deleted and then have its text copied into the batch.
-    ids = [*oldest, *(record["id"] for record in corrected)]
-    locked = Item.objects.select_for_update().filter(DONE, pk__in=ids).order_by("pk")
-    present = set(locked.values_list("pk", flat=True))
-    corrected = [record for record in corrected if record["id"] in present]
     new = [
         record
         for chunk in ids_in(Item.objects.filter(pk__in=oldest))
@@ -89,9 +93,10 @@ def close(project: Project, user: User) -> Batch:
 def download(batch: Batch, form: Format, *, corrections: bool) -> Download:
     rows = batch.rows.filter(is_correction=corrections).order_by("pk")
     stored = (
-        record or {"id": item_id, "status": "deleted", "other_sources": [], "fields": {}}
+        record or _without_values(item_id, "deleted")
         for item_id, record in rows.values_list("item_id", "record").iterator(CHUNK)
     )
-    fields = list(batch.project.fields.filter(name__in=batch.field_names))
+    by_name = {field.name: field for field in batch.project.fields.all()}
+    fields = [by_name[name] for name in batch.field_names if name in by_name]
     name = f"{batch.project.slug}-batch-{batch.number}{'-corrections' * corrections}"
     return formats.of_records(name, stored, fields, form, also=["before"] * corrections)

@@ -7,18 +7,18 @@ from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.spreadsheets import Column, Table
 from reviewapp.services.exporting import formats, records
 from reviewapp.services.exporting.formats import Download, Format
-from reviewapp.services.exporting.records import Selection
+from reviewapp.services.exporting.records import ExportRange
 from reviewapp.services.reporting.report import Report
 
 
-def of_values(selection: Selection, form: Format) -> Download:
-    project = selection.project
+def of_values(wanted: ExportRange, form: Format) -> Download:
+    project = wanted.project
     return formats.of_records(
         f"{project.slug}-values",
-        records.selected(selection),
+        records.in_range(wanted),
         list(project.fields.all()),
         form,
-        also=["confidence"] if selection.unfinished else [],
+        also=["confidence"] if wanted.unfinished else [],
     )
 
 

@@ -20,7 +20,7 @@ from reviewapp.services.common import spreadsheets, storage
 from reviewapp.services.common.queries import ids_in
 from reviewapp.services.exporting import records
 from reviewapp.services.exporting.formats import Download
-from reviewapp.services.exporting.records import MODEL, NOBODY, Record, Selection
+from reviewapp.services.exporting.records import MODEL, NOBODY, ExportRange, Record
 from reviewapp.services.intake import uploads
 
 SOURCES = "sources.csv"
@@ -44,12 +44,12 @@ class Outflow(io.RawIOBase):
         return b"".join(chunks)
 
 
-def download(selection: Selection) -> Download:
-    return Download(f"{selection.project.slug}-labelled", "zip", _zipped(selection))
+def download(wanted: ExportRange) -> Download:
+    return Download(f"{wanted.project.slug}-labelled", "zip", _zipped(wanted))
 
 
-def _zipped(selection: Selection) -> Iterator[bytes]:
-    project, out = selection.project, Outflow()
+def _zipped(wanted: ExportRange) -> Iterator[bytes]:
+    project, out = wanted.project, Outflow()
     fields = list(project.fields.all())
     with ZipFile(out, "w") as archive, TemporaryFile() as labels, TemporaryFile() as sources:
         labels.write(
@@ -59,7 +59,7 @@ def _zipped(selection: Selection) -> Iterator[bytes]:
             spreadsheets.BYTE_ORDER_MARK
             + spreadsheets.csv_lines([["file", "source", "source_url"]])
         )
-        for item, record in _answered(selection):
+        for item, record in _answered(wanted):
             try:
                 data = storage.read(storage.original_name(item))
             except FileNotFoundError:
@@ -87,11 +87,11 @@ def _copy(table: IO[bytes], archive: ZipFile, name: str, out: Outflow) -> Iterat
             yield out.drain()
 
 
-def _answered(selection: Selection) -> Iterator[tuple[Item, Record]]:
-    condition = selection.condition & Q(revision__gt=0)
-    for ids in ids_in(selection.project.items.filter(condition)):
+def _answered(wanted: ExportRange) -> Iterator[tuple[Item, Record]]:
+    condition = wanted.condition & Q(revision__gt=0)
+    for ids in ids_in(wanted.project.items.filter(condition)):
         items = Item.objects.in_bulk(ids)
-        for record in records.records_of(selection.project, ids, condition):
+        for record in records.records_of(wanted.project, ids, condition):
             if _answers(record):
                 yield items[record["id"]], record
 

@@ -24,7 +24,7 @@ ENTRY_COLUMNS = ("field_id", "value", "confidence", "route", "answered", "answer
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class ExportRange:
     """Finished items by the day they finished, and on request waiting ones by their arrival."""
 
     project: Project
@@ -44,9 +44,9 @@ class Selection:
         return chosen
 
 
-def selected(selection: Selection) -> Iterator[Record]:
-    for ids in ids_in(selection.project.items.filter(selection.condition)):
-        yield from records_of(selection.project, ids, selection.condition)
+def in_range(wanted: ExportRange) -> Iterator[Record]:
+    for ids in ids_in(wanted.project.items.filter(wanted.condition)):
+        yield from records_of(wanted.project, ids, wanted.condition)
 
 
 def records_of(project: Project, ids: Sequence[int], condition: Q) -> list[Record]:

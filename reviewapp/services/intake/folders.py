@@ -17,6 +17,7 @@ from reviewapp.models import Project, TakenFile, WatchedFolder
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common.errors import Refused, StorageFailed
 from reviewapp.services.intake import archives, uploads
+from reviewapp.services.intake.deleted_files import DeletedBefore
 
 QUIET_SECONDS = 10
 TURN_SECONDS = 20
@@ -118,7 +119,10 @@ def _take(project: Project, path: Path, source: str, stamp: str, bulk: bool) -> 
             return  # it has begun to change again
         if archives.is_archive(path.name):
             raise Refused("Unpack this ZIP into the folder, or upload it.")
-        uploads.add_file(project, path.name, file, source=source, bulk=bulk)
+        with suppress(DeletedBefore):  # moving or touching its original must not bring it back
+            uploads.add_file(
+                project, path.name, file, source=source, bulk=bulk, sent_on_purpose=False
+            )
     TakenFile.objects.bulk_create([TakenFile(project=project, stamp=stamp)], ignore_conflicts=True)
 
 

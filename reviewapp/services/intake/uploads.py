@@ -4,6 +4,7 @@ import hashlib
 import random
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +17,7 @@ from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Conflict, Refused, TooLarge
+from reviewapp.services.intake import deleted_files
 
 # What operating systems and labelled folders leave beside the real files.
 SIDE_FILES = ("labels.csv", "sources.csv", "thumbs.db", "desktop.ini", "__macosx")
@@ -38,6 +40,7 @@ def add_file(
     source_url: str = "",
     bulk: bool = False,
     known_answers: Mapping[str, Value] | None = None,
+    sent_on_purpose: bool = True,
 ) -> tuple[Item, bool]:
     """The item for these bytes, and whether it is new. Bulk files wait behind single uploads."""
     if source_url and not LINK.fullmatch(source_url):
@@ -56,6 +59,7 @@ def add_file(
     same_bytes = Item.objects.filter(project=project, sha256=item.sha256)
     if existing := same_bytes.first():
         return _also_from(existing, item), False
+    deleted_files.check(item, sent_on_purpose=sent_on_purpose)
     storage.write(storage.original_name(item), data)
     try:
         with transaction.atomic():
@@ -98,5 +102,5 @@ def sample_files(project: Project) -> list[Path]:
 
 def add_samples(project: Project) -> None:
     for path in sample_files(project):
-        with path.open("rb") as file:
+        with path.open("rb") as file, suppress(deleted_files.DeletedBefore):
             add_file(project, path.name, file, source=f"samples/{path.name}")

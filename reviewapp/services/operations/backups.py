@@ -114,7 +114,7 @@ def restore(folder: Path) -> Manifest:
     Item.objects.filter(pk__in=manifest.deleted, state=State.SCORING).update(state=State.QUEUED)
     for item_id in manifest.deleted:
         with suppress(Conflict):
-            deletion.delete(item_id)
+            deletion.delete(item_id, force=True)
     return manifest
 
 
@@ -140,6 +140,8 @@ def _restore_rows(folder: Path, manifest: Manifest, tables: list[table_dump.Tabl
 
 def _columns_in_first_release(table: table_dump.Table) -> list[str]:
     """Its backups name no columns. They have them in the order in which the models still do."""
+    if table._meta.model_name == "ledger":  # since renamed
+        return ["item_id", "zone", "lines"]
     today = table_dump.column_names(apps.get_model(table._meta.label))
     return sorted(table_dump.column_names(table), key=today.index)
 

@@ -51,7 +51,7 @@ def prepare(password: str) -> None:
             currency="EUR",
             hourly_rate=Decimal(35),
             error_cost=Decimal(2 if project.has_documents else "0.10"),
-            seconds_per_item=costs.current(project).seconds_per_item,
+            seconds_per_item=None,
             keyed=fields,
         )
 

@@ -26,15 +26,15 @@ def current(project: Project) -> Costs:
 
 
 def _assumed(project: Project) -> Costs:
-    keyed = list(project.fields.values_list("pk", flat=True))
-    seconds = SECONDS_PER_VALUE * len(keyed) if project.has_documents else SECONDS_PER_IMAGE
-    return Costs(
-        project=project,
-        hourly_rate=Decimal(0),
-        error_cost=Decimal(0),
-        seconds_per_item=seconds,
-        keyed=keyed,
-    )
+    keyed = list(project.fields.switched_on().values_list("pk", flat=True))
+    return Costs(project=project, hourly_rate=Decimal(0), error_cost=Decimal(0), keyed=keyed)
+
+
+def seconds_per_value(costs: Costs) -> float:
+    """The admin's figure, or else the default."""
+    if costs.seconds_per_item is None and costs.project.has_documents:
+        return SECONDS_PER_VALUE
+    return (costs.seconds_per_item or SECONDS_PER_IMAGE) / len(costs.keyed)
 
 
 def openings(project_id: int) -> dict[int, datetime]:
@@ -55,13 +55,15 @@ def change(
     currency: str,
     hourly_rate: Decimal,
     error_cost: Decimal,
-    seconds_per_item: float,
+    seconds_per_item: float | None,
     keyed: Sequence[Field],
-    corrects: bool = False,
+    corrects: int | None = None,
 ) -> None:
-    """New figures hold from now on, unless they are the first or they correct the current ones."""
-    Project.objects.select_for_update().get(pk=project.pk)
-    old = current(project)
+    """New figures hold from now on, unless they are the first or they correct a given period."""
+    periods = by_period(project)
+    if corrects is not None and corrects not in periods:
+        raise Refused("There is no such period.")
+    old = periods[max(periods) if corrects is None else corrects]
     figures = {
         "currency": currency,
         "hourly_rate": hourly_rate,
@@ -71,7 +73,14 @@ def change(
     }
     if all(getattr(old, name) == value for name, value in figures.items()):
         return
-    period = old.period if corrects or old.pk is None else old.period + 1
-    if period and currency != old.currency:
-        raise Refused(f"Earlier work is priced in {old.currency}, and a report has one currency.")
-    project.costs.create(user=user, period=period, **figures)
+    is_new_period = corrects is None and old.pk is not None
+    if is_new_period and currency != old.currency:
+        raise Refused(
+            f"Earlier work is priced in {old.currency}, and a report has one currency. "
+            "If that was a mistake, correct a period instead."
+        )
+    project.costs.create(user=user, period=old.period + is_new_period, **figures)
+    for other in periods.values():
+        if other is not old and other.currency != currency:
+            kept = {name: getattr(other, name) for name in figures} | {"currency": currency}
+            project.costs.create(user=user, period=other.period, **kept)

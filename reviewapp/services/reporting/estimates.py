@@ -1,12 +1,15 @@
 """The two figures that are estimated rather than counted: keying time and error."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 
 from scipy.special import betaincinv, stdtrit
 
 from reviewapp.confidence.curves import CONFIDENCE
 from reviewapp.models import Costs
+from reviewapp.services.reporting.costs import seconds_per_value
 from reviewapp.services.reporting.item_facts import SCALE, Topic
 from reviewapp.services.reporting.sums import Span
 
@@ -24,6 +27,9 @@ class Estimate:
     def times(self, factor: float) -> "Estimate":
         return Estimate(self.value * factor, self.low * factor, self.high * factor)
 
+    def at_least(self, floor: float) -> "Estimate":
+        return Estimate(max(self.value, floor), max(self.low, floor), max(self.high, floor))
+
 
 @dataclass(frozen=True, slots=True)
 class Keying:
@@ -31,7 +37,7 @@ class Keying:
     measured: Estimate | None  # seconds a value
 
     def seconds_per_value(self, costs: Costs) -> Estimate:
-        stated = costs.seconds_per_item / len(costs.keyed)
+        stated = seconds_per_value(costs)
         return self.measured or Estimate(1, 1 - LEEWAY, 1 + LEEWAY).times(stated)
 
 
@@ -42,6 +48,8 @@ class Errors:
     blind_values: int
     wrong: int
     rate: Estimate | None  # among values accepted unseen
+    item_rate: Estimate | None  # among items that have a required value accepted unseen
+    source: str  # whose audits: a key of `_widening`
 
 
 def keying_time(span: Span) -> Keying:
@@ -57,17 +65,38 @@ def keying_time(span: Span) -> Keying:
 
 
 def error_rate(span: Span) -> Errors:
-    """From the span's own audits, each weighted by the inverse of its chance of being drawn."""
-    sums = span.by_key(Topic.SAMPLE)
-    (values, weight), (audits, squares), (blind, _), (wrong, wrong_weight), (_, clumps) = (
-        sums.get(name, (0, 0)) for name in ("values", "squares", "blind", "wrong", "clumps")
-    )
-    if audits < FEWEST_AUDITS:
-        return Errors(audits, values, blind, wrong, None)
-    rate = wrong_weight / weight
-    # The sample is worth fewer values when weights differ, and when errors share an item.
-    worth = weight**2 / (squares * SCALE) / (clumps / wrong_weight if wrong else 1)
-    bad, good = rate * worth, (1 - rate) * worth
+    """From the span's own audits if it has enough, and else from more of the project's."""
+    for source, wider in _widening(span).items():
+        errors = _from_audits(wider, source)
+        if errors.rate and errors.item_rate:
+            break
+    return errors
+
+
+def _widening(span: Span) -> dict[str, Span]:
+    """Earlier audits come before later ones, so that a past report stays as it was if it can."""
+    return {"range": span, "so far": span.so_far, "all": Span(span.project, date.min, date.max)}
+
+
+def _from_audits(span: Span, source: str) -> Errors:
+    """Each audit is weighted by the inverse of its chance of being drawn."""
+    sums = defaultdict(lambda: (0, 0), span.by_key(Topic.SAMPLE))
+    (values, weight), (audits, squares) = sums["values"], sums["squares"]
+    (wrong, wrong_weight), (items, item_weight) = sums["wrong"], sums["items"]
+    rate = item_rate = None
+    if audits >= FEWEST_AUDITS:
+        # The sample is worth fewer values when weights differ, and when errors share an item.
+        errors_an_item = sums["clumps"][1] / wrong_weight if wrong else 1
+        rate = _interval(wrong_weight / weight, weight**2 / (squares * SCALE) / errors_an_item)
+    if items >= FEWEST_AUDITS:
+        worth = item_weight**2 / (sums["item squares"][1] * SCALE)
+        item_rate = _interval(sums["wrong items"][1] / item_weight, worth)
+    return Errors(audits, values, sums["blind"][0], wrong, rate, item_rate, source)
+
+
+def _interval(rate: float, sample_size: float) -> Estimate:
+    """Clopper-Pearson."""
+    bad, good = rate * sample_size, (1 - rate) * sample_size
     low = float(betaincinv(bad, good + 1, TAIL)) if bad else 0.0
     high = float(betaincinv(bad + 1, good, 1 - TAIL)) if good else 1.0
-    return Errors(audits, values, blind, wrong, Estimate(rate, low, high))
+    return Estimate(rate, low, high)

@@ -14,7 +14,15 @@ Figures = dict[str, Any]
 
 HOUR = 3_600
 ROUTES = (Topic.UNSEEN, Topic.REVIEWED, Topic.AUDITED)
-TOPICS = (Topic.ITEMS, Topic.WAIT, Topic.TIME, Topic.UNTIMED, *ROUTES)
+TOPICS = (
+    Topic.ITEMS,
+    Topic.WAIT,
+    Topic.TIME,
+    Topic.UNTIMED,
+    Topic.UNTIMED_VALUES,
+    Topic.UNCHECKED,
+    *ROUTES,
+)
 FINISHED = ("untouched", "touched", "closed", "history")
 LEFT_THE_BACKLOG = (*FINISHED, "failed", "withdrawn")
 SPENT = ("review", "audit", "correction", "untimed")
@@ -27,6 +35,7 @@ class Basis:
     costs: Mapping[int, Costs]
     keying: Keying
     error_rate: Estimate | None
+    item_error_rate: Estimate | None
 
     @property
     def has_rate(self) -> bool:
@@ -39,7 +48,20 @@ def backlog_change(items: Mapping[str, int]) -> int:
 
 def figures_of(periods: ByPeriod, basis: Basis) -> Figures:
     counted = _counted(periods)
-    return counted | _saved(periods, basis, counted["values_unseen"])
+    saved = _saved(periods, basis, counted["values_unseen"])
+    return counted | saved | _wrong_items(counted, basis.item_error_rate)
+
+
+def _wrong_items(counted: Figures, rate: Estimate | None) -> Figures:
+    """Finished items that hold a wrong required value which no person checked."""
+    unchecked = counted["items_with_unchecked_values"]
+    finished = counted["items_untouched"] + counted["items_touched"]
+    wrong = (rate and rate.times(unchecked)) if unchecked else Estimate(0, 0, 0)
+    figures: Figures = {}
+    for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
+        count = figures[f"wrong_items{suffix}"] = wrong and getattr(wrong, end)
+        figures[f"share_wrong_items{suffix}"] = wrong and share(count, finished)
+    return figures
 
 
 def _counted(periods: ByPeriod) -> Figures:
@@ -57,6 +79,7 @@ def _counted(periods: ByPeriod) -> Figures:
         "items_done": sum(items[name] for name in FINISHED),
         "items_untouched": items["untouched"],
         "items_touched": items["touched"],
+        "items_with_unchecked_values": count(Topic.UNCHECKED),
         "items_closed": items["closed"],
         "items_history": items["history"],
         "items_failed": items["failed"],
@@ -86,7 +109,7 @@ def _saved(periods: ByPeriod, basis: Basis, unseen: int) -> Figures:
             money[name] += seconds / HOUR * float(costs.hourly_rate)
 
     rate = basis.error_rate
-    wrong = rate.times(unseen) if rate else None
+    wrong = (rate and rate.times(unseen)) if unseen else Estimate(0, 0, 0)
     # An unknown error leaves the money unknown too, unless errors cost nothing.
     errors = rate.times(cost_if_all_wrong) if rate else None
     errors = errors if cost_if_all_wrong else Estimate(0, 0, 0)
@@ -125,8 +148,9 @@ def _in_cents(money: Mapping[str, float], errors: Estimate | None) -> Figures:
 def _seconds(sums: Sums, costs: Costs, per_value: Estimate) -> dict[str, float]:
     spent = {name: sums.totals[Topic.TIME][name] / SCALE for name in SPENT}
     measured = sum(spent.values())
-    # Answers that came with no time are charged as if keyed by hand, so they save nothing.
-    untimed = sums.totals[Topic.UNTIMED]
+    # An answer that came with no time is charged what keying it by hand is credited with.
+    answered = sums.counts[Topic.UNTIMED_VALUES]
+    untimed = Counter({name: sum(answered[f"{name},{pk}"] for pk in costs.keyed) for name in SPENT})
     spent["untimed"] = untimed.total() * per_value.value
     keyed = _keyed(sums, costs, *ROUTES)
     spared = keyed - untimed.total()

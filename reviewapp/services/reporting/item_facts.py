@@ -1,4 +1,4 @@
-"""What one item adds to the report. Every figure of the report is a sum of these lines."""
+"""What one item adds to the report. Every figure of the report is a sum of these facts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from reviewapp.models import Item, Review, Route, State
+from reviewapp.models import Field, Item, Review, Route, State
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import same_value
@@ -24,11 +24,13 @@ ACTIVITIES = {Kind.AUDIT: "audit", Kind.BLIND: "audit", Kind.CORRECTION: "correc
 
 
 class Topic(StrEnum):
-    # Each line has a key, a count and a total. They hold:
+    # Each fact has a key, a count and a total. They hold:
     ITEMS = "items"  # what became of the item; items; for "received", its values
     WAIT = "wait"  # a name in WAITS; items; their seconds from arrival to done
     TIME = "time"  # activity; reviews that were timed; their seconds
     UNTIMED = "untimed"  # activity; reviews that were not; the values that they answered
+    UNTIMED_VALUES = "untimed values"  # activity, field; those values
+    UNCHECKED = "unchecked"  # items with a required value accepted unseen; those changed later
     UNSEEN = "unseen"  # field; values; those that were changed later
     REVIEWED = "reviewed"  # field; values; those that were changed
     AUDITED = "audited"  # field; values; those that were changed
@@ -42,7 +44,7 @@ class Topic(StrEnum):
     LEVEL = "level"  # field; answers; their weighted C
 
 
-class Line(NamedTuple):
+class Fact(NamedTuple):
     at: float  # a timestamp
     topic: str
     key: str
@@ -51,7 +53,7 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Story:
+class ItemRows:
     """An item, with rows of its entries, reviews, decisions and outcomes in the order of ids."""
 
     item: Item
@@ -67,58 +69,60 @@ class Story:
 
 
 Types = dict[int, FieldType]
-Counted = tuple[Topic, object, int, float]  # a line before it is dated
+Counted = tuple[Topic, object, int, float]  # a fact before it is dated
 
 
-def lines_of(story: Story, types: Types) -> list[Line]:
-    item = story.item
-    received = [(Topic.ITEMS, "received", 1, len(story.entries))]
-    lines = _dated(item.received_at, received)
+def facts_of(rows: ItemRows, types: Types) -> list[Fact]:
+    item = rows.item
+    received = [(Topic.ITEMS, "received", 1, len(rows.entries))]
+    facts = _dated(item.received_at, received)
     if item.state == State.FAILED:
-        lines += _dated(item.received_at, [(Topic.ITEMS, "failed", 1, 0)])
-    for review in story.reviews:  # time counts when it was spent, whatever came of it
-        lines += _dated(review.created_at, [*_time(story, review), *_people(story, review, types)])
+        facts += _dated(item.received_at, [(Topic.ITEMS, "failed", 1, 0)])
+    for review in rows.reviews:  # time counts when it was spent, whatever came of it
+        facts += _dated(review.created_at, [*_time(rows, review), *_people(rows, review, types)])
     if item.state == State.DONE and item.finished_at:
-        lines += _dated(item.finished_at, list(_finished(story, types, item.finished_at)))
-    return lines
+        facts += _dated(item.finished_at, list(_finished(rows, types, item.finished_at)))
+    return facts
 
 
-def _dated(moment: datetime, counted: Sequence[Counted]) -> list[Line]:
+def _dated(moment: datetime, counted: Sequence[Counted]) -> list[Fact]:
     at = moment.timestamp()
-    return [Line(at, topic, str(key), count, round(total)) for topic, key, count, total in counted]
+    return [Fact(at, topic, str(key), count, round(total)) for topic, key, count, total in counted]
 
 
 def key_of(*parts: int) -> str:
     return ",".join(str(int(part)) for part in parts)
 
 
-def _answers(story: Story, review: Any) -> list[Any]:
-    return [decision for decision in story.decisions if decision.review_id == review.id]
+def _answers(rows: ItemRows, review: Any) -> list[Any]:
+    return [decision for decision in rows.decisions if decision.review_id == review.id]
 
 
-def _time(story: Story, review: Any) -> Iterator[Counted]:
-    activity = ACTIVITIES.get(review.kind, "audit" if story.item.is_audit else "review")
+def _time(rows: ItemRows, review: Any) -> Iterator[Counted]:
+    activity = ACTIVITIES.get(review.kind, "audit" if rows.item.is_audit else "review")
     if review.seconds is not None:
         yield Topic.TIME, activity, 1, review.seconds * SCALE
     elif review.kind in ANSWERING:
-        yield Topic.UNTIMED, activity, 1, len(_answers(story, review))
+        yield Topic.UNTIMED, activity, 1, len(_answers(rows, review))
+        for answer in _answers(rows, review):
+            yield Topic.UNTIMED_VALUES, f"{activity},{answer.field_id}", 1, 0
 
 
-def _people(story: Story, review: Any, types: Types) -> Iterator[Counted]:
+def _people(rows: ItemRows, review: Any, types: Types) -> Iterator[Counted]:
     if (user := review.user_id) is None or review.kind == Kind.UNDO:
         return
     if review.seconds is not None:
         yield Topic.PERSON, f"{user},seconds", 1, review.seconds * SCALE
-    if review.id not in (standing := story.standing):
+    if review.id not in (standing := rows.standing):
         return
-    answers = _answers(story, review)
+    answers = _answers(rows, review)
     yield Topic.PERSON, f"{user},values", 1, len(answers)
     if review.kind in (Kind.REVIEW, Kind.AUDIT):
         kept = sum(same_value(types[each.field_id], each.value, each.previous) for each in answers)
         yield Topic.PERSON, f"{user},kept", len(answers), kept
     by_others = {
         each.field_id: each.value
-        for each in story.decisions
+        for each in rows.decisions
         if each.review_id > review.id
         and each.review_id in standing
         and standing[each.review_id].user_id != user
@@ -131,8 +135,8 @@ def _people(story: Story, review: Any, types: Types) -> Iterator[Counted]:
         yield Topic.PERSON, f"{user},upheld", len(checked), upheld
 
 
-def _finished(story: Story, types: Types, finished_at: datetime) -> Iterator[Counted]:
-    item = story.item
+def _finished(rows: ItemRows, types: Types, finished_at: datetime) -> Iterator[Counted]:
+    item = rows.item
     if item.closure:
         yield Topic.ITEMS, "closed", 1, 0
     elif item.is_history:
@@ -141,17 +145,18 @@ def _finished(story: Story, types: Types, finished_at: datetime) -> Iterator[Cou
         waited = max(0.0, (finished_at - item.received_at).total_seconds())
         within = next((name for name, most in WAITS.items() if waited <= most), LONGER)
         yield Topic.WAIT, within, 1, waited * SCALE
-        yield from _values(story, types)
-        yield from _keying(story)
+        yield from _values(rows, types)
+        yield from _keying(rows)
     if not item.is_history:
-        yield from _sample(story)
-    yield from _judged(story, types)
+        yield from _sample(rows)
+    yield from _judged(rows, types)
 
 
-def _values(story: Story, types: Types) -> Iterator[Counted]:
-    before_done = {each.id for each in story.standing.values() if each.kind != Kind.CORRECTION}
-    seen = {each.field_id for each in story.decisions if each.review_id in before_done}
-    for entry in story.entries:
+def _values(rows: ItemRows, types: Types) -> Iterator[Counted]:
+    before_done = {each.id for each in rows.standing.values() if each.kind != Kind.CORRECTION}
+    seen = {each.field_id for each in rows.decisions if each.review_id in before_done}
+    unchecked = []
+    for entry in rows.entries:
         changed = entry.answered and not same_value(
             types[entry.field_id], entry.predicted, entry.value
         )
@@ -159,30 +164,34 @@ def _values(story: Story, types: Types) -> Iterator[Counted]:
             yield Topic.AUDITED, entry.field_id, 1, changed
         elif entry.route == Route.AUTO and entry.field_id not in seen:
             yield Topic.UNSEEN, entry.field_id, 1, changed
+            if entry.field__need == Field.Need.REQUIRED:
+                unchecked.append(changed)
         else:
             yield Topic.REVIEWED, entry.field_id, 1, changed
             for reason in set(entry.reasons) - {Reason.DERIVED, Reason.SNAPPED}:
                 yield Topic.REASON, reason, 1, changed
-    yield Topic.ITEMS, "touched" if story.reviews else "untouched", 1, 0
-    if any(entry.route == Route.REVIEW for entry in story.entries):
-        seconds = sum(review.seconds or 0 for review in story.reviews)
-        yield Topic.VENDOR, story.item.vendor, 1, seconds * SCALE
+    if unchecked:
+        yield Topic.UNCHECKED, "", 1, any(unchecked)
+    yield Topic.ITEMS, "touched" if rows.reviews else "untouched", 1, 0
+    if any(entry.route == Route.REVIEW for entry in rows.entries):
+        seconds = sum(review.seconds or 0 for review in rows.reviews)
+        yield Topic.VENDOR, rows.item.vendor, 1, seconds * SCALE
 
 
-def _keying(story: Story) -> Iterator[Counted]:
-    blind = [review for review in story.standing.values() if review.kind == Kind.BLIND]
+def _keying(rows: ItemRows) -> Iterator[Counted]:
+    blind = [review for review in rows.standing.values() if review.kind == Kind.BLIND]
     # Whoever answers again after an undo has the values in mind, and is quicker than keying.
-    retried = any(review.kind == Kind.UNDO for review in story.reviews)
+    retried = any(review.kind == Kind.UNDO for review in rows.reviews)
     if blind and not retried and all(review.seconds for review in blind):
-        values = sum(len(_answers(story, review)) for review in blind)
+        values = sum(len(_answers(rows, review)) for review in blind)
         each = sum(review.seconds for review in blind) / max(values, 1)
         yield Topic.KEYING, 1, 1, each * SCALE
         yield Topic.KEYING, 2, 1, (each * SCALE) ** 2
 
 
-def _sample(story: Story) -> Iterator[Counted]:
+def _sample(rows: ItemRows) -> Iterator[Counted]:
     """The audited values that would otherwise have been accepted unseen."""
-    passed = [each for each in story.outcomes if each.passed_gate and each.audit_chance]
+    passed = [each for each in rows.outcomes if each.passed_gate and each.audit_chance]
     if passed:
         weight = min(1 / passed[0].audit_chance, MOST_WEIGHT)
         values, wrong = len(passed), sum(each.wrong for each in passed)
@@ -192,11 +201,16 @@ def _sample(story: Story) -> Iterator[Counted]:
         if wrong:
             yield Topic.SAMPLE, "wrong", wrong, weight * wrong * SCALE
             yield Topic.SAMPLE, "clumps", 1, weight * wrong**2 * SCALE
+    if required := [each for each in passed if each.field__need == Field.Need.REQUIRED]:
+        yield Topic.SAMPLE, "items", 1, weight * SCALE
+        yield Topic.SAMPLE, "item squares", 1, weight**2 * SCALE
+        if any(each.wrong for each in required):
+            yield Topic.SAMPLE, "wrong items", 1, weight * SCALE
 
 
-def _judged(story: Story, types: Types) -> Iterator[Counted]:
-    entries = {entry.prediction_id: entry for entry in story.entries}
-    for outcome in story.outcomes:
+def _judged(rows: ItemRows, types: Types) -> Iterator[Counted]:
+    entries = {entry.prediction_id: entry for entry in rows.entries}
+    for outcome in rows.outcomes:
         if (entry := entries.get(outcome.prediction_id)) is None:
             continue  # a shadow model's
         weight = min(1 / outcome.chance, MOST_WEIGHT) * SCALE
@@ -207,13 +221,13 @@ def _judged(story: Story, types: Types) -> Iterator[Counted]:
         elif outcome.present or outcome.truly_present:
             scores = (outcome.scores.get(name) or 0 for name in ("model", "word"))
             bands = (sum(score >= least for least in THRESHOLDS) for score in scores)
-            truth = _field_that_has(story, entry, types) if outcome.wrong else entry.field_id
+            truth = _field_that_has(rows, entry, types) if outcome.wrong else entry.field_id
             yield Topic.READ, key_of(*verdict, truth, *bands), 1, weight
 
 
-def _field_that_has(story: Story, entry: Any, types: Types) -> int:
+def _field_that_has(rows: ItemRows, entry: Any, types: Types) -> int:
     """The field to which a wrong prediction really belongs, as when a subtotal is taken."""
-    others = (each for each in story.entries if each.answered and each is not entry)
+    others = (each for each in rows.entries if each.answered and each is not entry)
     for other in others if entry.predicted is not None else ():
         if same_value(types[other.field_id], entry.predicted, other.value):
             return int(other.field_id)

@@ -1,7 +1,7 @@
 """One project's report for a range of days, for the page, the API and downloads alike."""
 
-from dataclasses import asdict, dataclass, replace
-from datetime import date
+from dataclasses import asdict, dataclass
+from datetime import date, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +15,7 @@ from reviewapp.services.reporting import (
     accuracy,
     costs,
     estimates,
+    projection,
     statement,
     tallying,
     timeline,
@@ -29,6 +30,7 @@ from reviewapp.services.reporting.figures import (
     figures_of,
 )
 from reviewapp.services.reporting.item_facts import Topic
+from reviewapp.services.reporting.projection import Projection
 from reviewapp.services.reporting.sums import ByPeriod, Span, Step, in_steps
 
 EARLIEST = date(2000, 1, 1)
@@ -44,17 +46,13 @@ class Report:
     totals: Figures
     rows: list[Figures]
     tables: dict[str, Table]
+    keying_source: str  # "blind audits", "admin", "default" or "admin and default"
+    projection: Projection
     is_complete: bool  # False while a flood of changes is still being counted
 
     @property
     def currency(self) -> str:
         return self.basis.costs[0].currency
-
-    @property
-    def keying_source(self) -> str:
-        if self.basis.keying.measured:
-            return "blind audits"
-        return "admin" if self.basis.has_rate else "default"
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -68,7 +66,13 @@ class Report:
             "currency": self.currency or None,
             **self.totals,
             "keying": asdict(self.basis.keying) | {"source": self.keying_source},
-            "errors": asdict(self.errors) | {"rate": _or_none(self.basis.error_rate)},
+            "errors": asdict(self.errors)
+            | {
+                "rate": _or_none(self.basis.error_rate),
+                "item_rate": _or_none(self.basis.item_error_rate),
+            },
+            "target_error": self.span.project.target_error,
+            "projection": asdict(self.projection),
             "tables": {name: table.as_json() for name, table in self.tables.items()},
         }
 
@@ -78,7 +82,11 @@ def _or_none(estimate: Estimate | None) -> dict[str, float] | None:
 
 
 def build(
-    project: Project, first: date | None = None, last: date | None = None, step: Step | None = None
+    project: Project,
+    first: date | None = None,
+    last: date | None = None,
+    step: Step | None = None,
+    items_a_month: int | None = None,
 ) -> Report:
     """From the project's first item to today, unless told otherwise. Both ends are included."""
     is_complete = tallying.catch_up()
@@ -86,7 +94,7 @@ def build(
     step = step or next(each for each in Step if (span.last - span.first).days < MOST_DAYS[each])
     steps, whole = in_steps(span, step, TOPICS)
     errors = estimates.error_rate(span)
-    basis = Basis(costs.by_period(project), estimates.keying_time(span), _rate(errors, whole))
+    basis = _basis(span, errors, whole)
 
     earlier = span.before.by_key(Topic.ITEMS)
     backlog = backlog_change({name: count for name, (count, _) in earlier.items()})
@@ -111,7 +119,16 @@ def build(
         *(accuracy.of_documents if project.has_documents else accuracy.of_labels)(span, fields),
     ]
     named = {table.name: table for table in tables}
-    return Report(span, step, basis, errors, totals, rows, named, is_complete)
+    source = _keying_source(basis, whole)
+    ahead = _projection(span, items_a_month)
+    return Report(span, step, basis, errors, totals, rows, named, source, ahead, is_complete)
+
+
+def _keying_source(basis: Basis, whole: ByPeriod) -> str:
+    if basis.keying.measured:
+        return "blind audits"
+    used = (basis.costs[period] for period in whole or [max(basis.costs)])
+    return " and ".join(sorted({"admin" if each.seconds_per_item else "default" for each in used}))
 
 
 def _span(project: Project, first: date | None, last: date | None) -> Span:
@@ -121,18 +138,39 @@ def _span(project: Project, first: date | None, last: date | None) -> Span:
         raise Refused(f"A report cannot begin before {EARLIEST.year}.")
     today = timezone.localdate()
     last = min(last or today, today)
-    began = project.tallies.filter(topic=Topic.ITEMS).aggregate(day=Min("day"))["day"]
-    first = first or min(began or last, last)
+    first = first or _first_day(project, last)
     if first > last:
         raise Refused("The range begins in the future.")
     return Span(project, first, last)
 
 
-def _rate(errors: Errors, whole: ByPeriod) -> Estimate | None:
-    """The audits' estimate, but never fewer wrong values than people have already found."""
-    unseen = sum(sums.counts[Topic.UNSEEN].total() for sums in whole.values())
-    found = sum(sums.totals[Topic.UNSEEN].total() for sums in whole.values()) / max(unseen, 1)
-    if errors.rate is None:
-        return None
-    raised = {name: max(rate, found) for name, rate in asdict(errors.rate).items()}
-    return replace(errors.rate, **raised)
+def _first_day(project: Project, at_latest: date) -> date:
+    began = project.tallies.filter(topic=Topic.ITEMS).aggregate(day=Min("day"))["day"]
+    return min(began or at_latest, at_latest)
+
+
+def _basis(span: Span, errors: Errors, whole: ByPeriod) -> Basis:
+    return Basis(
+        costs.by_period(span.project),
+        estimates.keying_time(span),
+        errors.rate and errors.rate.at_least(_corrected(whole, Topic.UNSEEN)),
+        errors.item_rate and errors.item_rate.at_least(_corrected(whole, Topic.UNCHECKED)),
+    )
+
+
+def _corrected(whole: ByPeriod, topic: Topic) -> float:
+    """The share that people have already found wrong. No estimate may be below it."""
+    unseen = sum(sums.counts[topic].total() for sums in whole.values())
+    return sum(sums.totals[topic].total() for sums in whole.values()) / max(unseen, 1)
+
+
+def _projection(span: Span, items_a_month: int | None) -> Projection:
+    """From the last days up to the span's end, wherever it begins: automation grows with time."""
+    earliest = span.last - timedelta(days=projection.RECENT_DAYS - 1)
+    recent = Span(span.project, max(earliest, _first_day(span.project, span.last)), span.last)
+    _, whole = in_steps(recent, Step.MONTH, TOPICS)
+    basis = _basis(recent, estimates.error_rate(recent), whole)
+    days, latest = (recent.last - recent.first).days + 1, basis.costs[max(whole, default=0)]
+    if span.last == timezone.localdate():
+        latest = basis.costs[max(basis.costs)]
+    return projection.project(figures_of(whole, basis), days, latest, items_a_month)

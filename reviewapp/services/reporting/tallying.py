@@ -1,4 +1,4 @@
-"""Keeping the tallies equal to the sum of every item's lines, outside reviewers' transactions."""
+"""Keeping the tallies equal to the sum of every item's facts, outside reviewers' transactions."""
 
 import time
 from bisect import bisect_right
@@ -12,11 +12,11 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from reviewapp.models import Decision, Entry, Field, Item, Ledger, Outcome, Review, State, Tally
+from reviewapp.models import Decision, Entry, Field, Item, ItemFacts, Outcome, Review, State, Tally
 from reviewapp.models.items import UNTALLIED
 from reviewapp.schema.fields import FieldType
 from reviewapp.services.reporting import costs
-from reviewapp.services.reporting.item_facts import Line, Story, lines_of
+from reviewapp.services.reporting.item_facts import Fact, ItemRows, facts_of
 
 CHUNK = 100  # small, because a reviewer's submit waits for the write lock
 VERSION = ("pk", "state", "revision", "finished_at")
@@ -31,15 +31,20 @@ DROP_IF_EMPTY = f"""
     DELETE FROM {TALLIES} WHERE project_id = %s AND topic = %s AND key = %s AND day = %s
     AND period = %s AND count = 0 AND total = 0
 """
-# For each list of a Story: its table, the way from there to the item, and its columns.
-CHAPTERS = {
-    "entries": (Entry, "item_id", "field_id prediction_id route reasons predicted value answered"),
+# For each list of ItemRows: its table, the way from there to the item, and its columns.
+SOURCES = {
+    "entries": (
+        Entry,
+        "item_id",
+        "field_id field__need prediction_id route reasons predicted value answered",
+    ),
     "reviews": (Review, "item_id", "id kind user_id created_at seconds undoes_id"),
     "decisions": (Decision, "review__item_id", "review_id field_id value previous"),
     "outcomes": (
         Outcome,
         "item_id",
-        "prediction_id scores present truly_present wrong passed_gate chance audit_chance blind",
+        "prediction_id field__need scores present truly_present wrong passed_gate chance "
+        "audit_chance blind",
     ),
 }
 
@@ -50,11 +55,11 @@ def catch_up(seconds: float = 5) -> bool:
     while items := _changed() or _in_another_zone():
         if time.monotonic() > deadline:
             return False
-        lines = current_lines(items)
+        facts = current_facts(items)
         with transaction.atomic():
-            locked = Item.objects.select_for_update().filter(pk__in=lines).order_by("pk")
+            locked = Item.objects.select_for_update().filter(pk__in=facts).order_by("pk")
             now = set(locked.values_list(*VERSION))
-            book([item for item in items if attrgetter(*VERSION)(item) in now], lines)
+            store([item for item in items if attrgetter(*VERSION)(item) in now], facts)
     return True
 
 
@@ -65,45 +70,45 @@ def _changed() -> list[Item]:
 def _in_another_zone() -> list[Item]:
     ids: list[int] = []
     for side in ("zone__lt", "zone__gt"):  # one query for "not equal" would use no index
-        others = Ledger.objects.filter(**{side: settings.TIME_ZONE})
+        others = ItemFacts.objects.filter(**{side: settings.TIME_ZONE})
         ids += others.values_list("pk", flat=True)[:CHUNK]
     return list(Item.objects.filter(pk__in=ids))
 
 
-def current_lines(items: Sequence[Item]) -> dict[int, list[Line]]:
-    """By item id. A deleted item keeps the lines that it had."""
-    stories = {item.pk: Story(item) for item in items if item.state != State.DELETED}
-    for chapter, (model, to_item, columns) in CHAPTERS.items():
-        rows = model._default_manager.filter(**{f"{to_item}__in": stories}).order_by("pk")
+def current_facts(items: Sequence[Item]) -> dict[int, list[Fact]]:
+    """By item id. A deleted item keeps the facts that it had."""
+    by_item = {item.pk: ItemRows(item) for item in items if item.state != State.DELETED}
+    for name, (model, to_item, columns) in SOURCES.items():
+        rows = model._default_manager.filter(**{f"{to_item}__in": by_item}).order_by("pk")
         for row in rows.values_list(to_item, *columns.split(), named=True):
-            getattr(stories[row[0]], chapter).append(row)
+            getattr(by_item[row[0]], name).append(row)
     types = {pk: FieldType(name) for pk, name in Field.objects.values_list("pk", "type")}
-    lines: dict[int, list[Line]] = {item.pk: [] for item in items}
-    lines |= {item_id: lines_of(story, types) for item_id, story in stories.items()}
-    for kept in Ledger.objects.filter(pk__in=lines.keys() - stories.keys()):
-        lines[kept.pk] = [Line(*line[2:]) for line in kept.lines]
-    return lines
+    facts: dict[int, list[Fact]] = {item.pk: [] for item in items}
+    facts |= {item_id: facts_of(rows, types) for item_id, rows in by_item.items()}
+    for kept in ItemFacts.objects.filter(pk__in=facts.keys() - by_item.keys()):
+        facts[kept.pk] = [Fact(*fact[2:]) for fact in kept.facts]
+    return facts
 
 
-def book(items: Sequence[Item], lines: Mapping[int, Sequence[Line]]) -> None:
+def store(items: Sequence[Item], facts: Mapping[int, Sequence[Fact]]) -> None:
     """Replace what these items add to the tallies. Call it while they are locked."""
     zone = timezone.get_default_timezone()
     starts = {each: costs.period_starts(each) for each in {item.project_id for item in items}}
-    before = dict(Ledger.objects.filter(item__in=items).values_list("pk", "lines"))
+    before = dict(ItemFacts.objects.filter(item__in=items).values_list("pk", "facts"))
     changes: dict[tuple, list[int]] = defaultdict(lambda: [0, 0])
-    ledgers = []
+    stored = []
     for item in items:
         dated = {
             at: (
                 f"{datetime.fromtimestamp(at, zone):%F}",
                 bisect_right(starts[item.project_id], at),
             )
-            for at in {line.at for line in lines[item.pk]}
+            for at in {fact.at for fact in facts[item.pk]}
         }
-        after = [(*dated[line.at], *line) for line in lines[item.pk]]
-        ledgers.append(Ledger(item=item, zone=settings.TIME_ZONE, lines=after))
-        for sign, booked in ((-1, before.get(item.pk, [])), (1, after)):
-            for day, period, _, topic, key, count, total in booked:
+        after = [(*dated[fact.at], *fact) for fact in facts[item.pk]]
+        stored.append(ItemFacts(item=item, zone=settings.TIME_ZONE, facts=after))
+        for sign, listed in ((-1, before.get(item.pk, [])), (1, after)):
+            for day, period, _, topic, key, count, total in listed:
                 change = changes[item.project_id, str(topic), key, day, period]
                 change[0] += sign * count
                 change[1] += sign * total
@@ -112,8 +117,8 @@ def book(items: Sequence[Item], lines: Mapping[int, Sequence[Line]]) -> None:
     with connection.cursor() as cursor:
         cursor.executemany(ADD, rows)
         cursor.executemany(DROP_IF_EMPTY, [row[:5] for row in rows if row[5] < 0])
-    Ledger.objects.bulk_create(
-        ledgers, update_conflicts=True, update_fields=["zone", "lines"], unique_fields=["item"]
+    ItemFacts.objects.bulk_create(
+        stored, update_conflicts=True, update_fields=["zone", "facts"], unique_fields=["item"]
     )
     Item.objects.filter(pk__in=[item.pk for item in items]).update(
         tallied_state=F("state"), tallied_revision=F("revision")

@@ -9,8 +9,9 @@ from reviewapp.services.reporting.sums import Step
 ITEMS = (
     Column("items_received", "Received", Style.COUNT),
     Column("items_done", "Done", Style.COUNT),
-    Column("items_untouched", "Touched by nobody", Style.COUNT),
+    Column("items_untouched", "Untouched", Style.COUNT),
     Column("items_touched", "Checked by a person", Style.COUNT),
+    Column("wrong_items", "Estimated wrong", Style.NUMBER, missing="unknown"),
     Column("items_closed", "Rejected, split or moved", Style.COUNT),
     Column("items_history", "Imported history", Style.COUNT),
     Column("items_failed", "Failed", Style.COUNT),

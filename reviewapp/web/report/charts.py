@@ -42,7 +42,7 @@ CHARTS = {
     ),
     "items": (
         "Items done",
-        Series("items_untouched", "Touched by nobody", "unseen"),
+        Series("items_untouched", "Untouched", "unseen"),
         Series("items_touched", "Checked by a person", "seen"),
         Series("items_closed", "Rejected, split or moved", "audited"),
         Series("items_history", "Imported history", "plain"),

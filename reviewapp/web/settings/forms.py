@@ -4,6 +4,8 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.template.defaultfilters import pluralize
+from django.utils.timezone import localtime
 
 from reviewapp.models import Field, Project, User, WatchedFolder
 from reviewapp.schema.errors import InvalidValue
@@ -47,9 +49,11 @@ class CostsCard(Card):
     )
     seconds_per_item = forms.FloatField(
         label="Seconds to key one item by hand",
+        required=False,
         min_value=0.1,
         max_value=36_000,
-        help_text="Used until blind audits have measured it.",
+        help_text=f"Used until blind audits have measured it. If empty, {costs.SECONDS_PER_VALUE} "
+        "seconds are assumed for each value of a document, or for each image.",
     )
     keyed = FieldChoices(
         Field.objects.none(),
@@ -57,10 +61,12 @@ class CostsCard(Card):
         widget=forms.CheckboxSelectMultiple,
         help_text="Only these count as work saved.",
     )
-    corrects = forms.BooleanField(
+    corrects = forms.TypedChoiceField(
+        coerce=int,
+        empty_value=None,
         required=False,
-        label="This corrects a mistake",
-        help_text="Also reprices the work done since the present figures took effect.",
+        label="These figures apply",
+        help_text="Correcting a period reprices the work that was done in it.",
     )
 
     def prepare(self) -> None:
@@ -69,10 +75,21 @@ class CostsCard(Card):
         names = ["seconds_per_item", "keyed"]
         if held.pk:
             names += ["currency", "hourly_rate", "error_cost"]
+            self.fields["corrects"].choices = self._periods()  # type: ignore[attr-defined]
         else:
             del self.fields["corrects"]
         self.initial = {name: getattr(held, name) for name in names}
-        self.initial["seconds_per_item"] = f"{held.seconds_per_item:.10g}"
+        if held.seconds_per_item:
+            self.initial["seconds_per_item"] = f"{held.seconds_per_item:.10g}"
+
+    def _periods(self) -> list[tuple[object, str]]:
+        choices: list[tuple[object, str]] = [("", "From now on")]
+        openings = costs.openings(self.project.pk)
+        for period, held in sorted(costs.by_period(self.project).items(), reverse=True):
+            since = f"{localtime(openings[period]):%-d %b %Y, %H:%M}" if period else "the start"
+            price = f"{held.currency} {held.hourly_rate:,} an hour"
+            choices.append((period, f"To correct period {period + 1}: {price}, from {since}"))
+        return choices
 
     def clean_currency(self) -> str:
         try:
@@ -135,16 +152,22 @@ class RetentionCard(Card):
         max_value=36_500,
         help_text="Leave empty to keep items for ever.",
     )
-    confirmed = forms.BooleanField(required=False, label="Yes, delete them")
+    to_confirm: tuple[str, int] | None = None  # the value of the button that confirms, and a count
 
     def prepare(self) -> None:
         self.initial = {"days": self.project.retention_days}
+        self.overdue = deletion.count_overdue(self.project)
 
     def save(self, user: User) -> str:
         days = self.cleaned_data["days"]
         due = deletion.expired(self.project, days).count() if days else 0
-        if due and not self.cleaned_data["confirmed"]:
-            raise Refused(f"This would delete {due:,} of the project's items now, for good.")
+        # A confirmation holds only for the period and the count that were shown with it.
+        if due and self.data.get("confirmed") != (shown := f"{days}:{due}"):
+            self.to_confirm = (shown, due)
+            raise Refused(
+                f"Keeping items for {days:,} day{pluralize(days)} would delete {due:,} of them, "
+                "for good. Nothing has been saved yet."
+            )
         deletion.set_retention(self.project, days)
         return f"Items are deleted {days:,} days after they finish." if days else "Items are kept."
 

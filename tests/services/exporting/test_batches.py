@@ -1,8 +1,10 @@
+import re
+
 from reviewapp.models import Closure
 from reviewapp.services.exporting import batches
 from reviewapp.services.review import reviews
 from tests.factories import answer
-from tests.steps import bill, csv_rows
+from tests.steps import bill, csv_rows, sheet_cells
 
 BATCHES = "/api/projects/bills/batches"
 
@@ -67,3 +69,23 @@ def test_what_does_not_fit_waits_for_the_next_batch(bills, api, site, monkeypatc
     assert [row["file"] for row in close(api)[0]] == names[:2]
     assert "Closed batch 2" in site.post("/projects/bills/export/batches", follow=True).text
     assert [batch["item_count"] for batch in api.get(BATCHES).json()] == [2, 1]
+
+
+def test_the_main_export_keeps_leading_zeros(bills, admin, site):
+    bill(bills, vendor="00123")
+    page = site.get("/projects/bills/export").text
+    [main] = re.findall(r'name="format" value="(\w+)" class="primary"', page)
+    assert ("text", "00123") in sheet_cells(site.get(f"/projects/bills/export?format={main}"))
+
+
+def test_every_download_of_a_batch_is_in_view_on_a_phone(bills, admin, visit):
+    item = bill(bills)
+    batches.close(bills, admin)
+    reviews.submit(item.pk, admin, {"total": "7.00"})
+    bill(bills)
+    batches.close(bills, admin)
+    page = visit(admin, "/projects/bills/export")
+    page.set_viewport_size({"width": 360, "height": 700})
+    boxes = [link.bounding_box() for link in page.locator("#batches table a").all()]
+    assert len(boxes) == 9
+    assert max(box["x"] + box["width"] for box in boxes) < 340

@@ -100,6 +100,11 @@ def test_a_deleted_item_does_not_come_back_from_the_folder(bills, folder, look_a
     look_at(20)
     look_at(30)
     assert sources(bills) == []
+    (folder / "paid").mkdir()
+    (folder / "a.png").rename(folder / "paid" / "renamed.png")
+    look_at(40)
+    look_at(50)
+    assert sources(bills) == []
 
 
 def test_links_and_side_files_are_passed_over_and_problems_are_shown(

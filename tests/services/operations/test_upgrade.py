@@ -32,9 +32,14 @@ def test_an_earlier_backup_is_restored_whole_and_brought_up_to_date(app, backup,
     first_release = MigrationLoader(None).project_state(("reviewapp", "0001_initial")).apps
     for model in table_dump.tables(first_release):
         table, then = model._meta.db_table, table_dump.column_names(model)
-        kept = [at for at, name in enumerate(columns[table]) if name in then]
+        table_now = table.replace("ledger", "itemfacts")
+        if table_now.endswith(("itemfacts", "tally")):  # counted again: see tests of reporting
+            assert len(cells(tmp_path / "new", table_now)) >= len(cells(backup, table))
+            continue
+        same = [name for name in then if name != "tallied_state"]
+        kept = [at for at, name in enumerate(columns[table]) if name in same]
         now = [[row[at] for at in kept] for row in cells(tmp_path / "new", table)]
-        assert now == cells(backup, table)
+        assert now == [[row[then.index(name)] for name in same] for row in cells(backup, table)]
     found = "SELECT name, state FROM reviewapp_item WHERE search_text LIKE '%cafe “2”%2.10%'"
     assert app.query(found) == [("file-3.png", "done")]
     assert not app.query("SELECT id FROM reviewapp_calibration WHERE last_change != number")

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 from scipy.stats import beta
 
-from reviewapp.models import Closure, Item, Ledger, Review, State, Tally
+from reviewapp.models import Closure, Item, ItemFacts, Review, State, Tally
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.reporting import report
 from reviewapp.services.review import reviews
@@ -82,7 +82,7 @@ def test_no_rate_is_invented_and_the_first_prices_the_past(bills, admin):
     bill(bills)
     assert report.build(bills).totals["money_saved_before_errors"] is None
     set_costs(bills, admin, rate=3600)
-    set_costs(bills, admin, rate=36, corrects=True)
+    set_costs(bills, admin, rate=36, corrects=0)
     assert report.build(bills).totals["money_saved_before_errors"] == 0.60
     with pytest.raises(Refused, match="one currency"):
         set_costs(bills, admin, currency="USD")
@@ -129,7 +129,7 @@ def test_sums_kept_step_by_step_equal_a_fresh_count(bills, admin, clock, seed):
     kept = report.build(bills).as_json()
     assert kept["backlog"] == bills.items.filter(state=State.REVIEW).count()
     Tally.objects.all().delete()
-    Ledger.objects.all().delete()
+    ItemFacts.objects.all().delete()
     Item.objects.update(tallied_state="")
     assert report.build(bills).as_json() == kept
 

@@ -80,6 +80,7 @@ def test_counts(history):
         "share_untouched": (0, 1 / 3, 1 / 4),
         "seconds_to_done": (0, (2_400 + 82_800) / 3, (2_400 + 82_800) / 4),
         "wrong_values": (None, None, None),
+        "items_with_unchecked_values": (1, 3, 4),
     }
     assert {
         name: tuple(row[name] for row in [*built.rows, built.totals]) for name in expected

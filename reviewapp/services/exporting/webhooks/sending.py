@@ -4,6 +4,7 @@ import base64
 import hmac
 import secrets
 import time
+from dataclasses import dataclass
 
 import urllib3
 
@@ -12,6 +13,18 @@ from reviewapp.services.exporting.webhooks import addresses
 
 SECRET_PREFIX = "whsec_"
 TIMEOUT_SECONDS = 10
+LONGEST_PAUSE_SECONDS = 6 * 3_600
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str  # for the log
+    status: int = 0  # 0 if there was no answer
+    pause_seconds: float = 0  # from Retry-After
+
+    @property
+    def accepted(self) -> bool:
+        return 200 <= self.status < 300
 
 
 def new_secret() -> str:
@@ -28,8 +41,8 @@ def signed_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
     }
 
 
-def post(url: str, body: bytes, headers: dict[str, str]) -> tuple[bool, str]:
-    """Whether it was accepted, and a sentence for the log. Redirects are not followed."""
+def post(url: str, body: bytes, headers: dict[str, str]) -> Reply:
+    """Redirects are not followed."""
     try:
         target = addresses.target_of(url)
         own = {"Host": target.url.netloc or "", "Content-Type": "application/json"}
@@ -46,16 +59,23 @@ def post(url: str, body: bytes, headers: dict[str, str]) -> tuple[bool, str]:
             )
             response.close()  # unread: only the status matters
     except Refused as problem:
-        return False, str(problem)
+        return Reply(str(problem))
     except urllib3.exceptions.NewConnectionError:
-        return False, "Could not connect."
+        return Reply("Could not connect.")
     except urllib3.exceptions.TimeoutError:
-        return False, f"No answer within {TIMEOUT_SECONDS} seconds."
+        return Reply(f"No answer within {TIMEOUT_SECONDS} seconds.")
     except urllib3.exceptions.SSLError as error:
-        return False, f"The secure connection failed: {error}"
+        return Reply(f"The secure connection failed: {error}")
     except urllib3.exceptions.HTTPError:
-        return False, "The connection was broken off."
-    return 200 <= response.status < 300, f"HTTP {response.status}"
+        return Reply("The connection was broken off.")
+    return Reply(f"HTTP {response.status}", response.status, _retry_after(response))
+
+
+def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
+    try:
+        return min(urllib3.Retry().get_retry_after(response) or 0, LONGEST_PAUSE_SECONDS)
+    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        return 0
 
 
 def _pool(target: addresses.Target) -> urllib3.HTTPConnectionPool:
