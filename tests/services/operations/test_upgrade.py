@@ -36,6 +36,7 @@ def test_an_earlier_backup_is_restored_whole_and_brought_up_to_date(app, backup,
         if table_now.endswith(("itemfacts", "tally")):  # counted again: see tests of reporting
             assert len(cells(tmp_path / "new", table_now)) >= len(cells(backup, table))
             continue
+        then = [name for name in columns[table] if name in then]  # in the backup's order
         same = [name for name in then if name != "tallied_state"]
         kept = [at for at, name in enumerate(columns[table]) if name in same]
         now = [[row[at] for at in kept] for row in cells(tmp_path / "new", table)]
