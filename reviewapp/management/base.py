@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from reviewapp.models import Project
-from reviewapp.schema.engine import DeviceMissing
+from reviewapp.schema.engine import EngineUnavailable
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
 from reviewapp.schema.limits import UnreadableFile
@@ -30,12 +30,11 @@ class AppCommand(BaseCommand):
     }  # fmt: skip
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        if os.environ.pop(SUPERVISED, None):
-            threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+        self.is_supervised = _follow_supervisor()
         try:
             self.prepare()
             return super().execute(*args, **options)
-        except (Refused, InvalidTable, UnreadableFile, DeviceMissing) as problem:
+        except (Refused, InvalidTable, UnreadableFile, EngineUnavailable) as problem:
             raise CommandError(str(problem)) from problem
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
@@ -68,6 +67,18 @@ class AppCommand(BaseCommand):
         return table.rows
 
 
+def _follow_supervisor() -> bool:
+    """Whether a supervisor started this process. If so, it now stops when the supervisor dies."""
+
+    def stop_when_gone() -> None:
+        os.read(0, 1)  # returns when the supervisor's end of the pipe is closed
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if is_supervised := bool(os.environ.pop(SUPERVISED, None)):
+        threading.Thread(target=stop_when_gone, daemon=True).start()
+    return is_supervised
+
+
 def own_command(*arguments: str) -> list[str]:
     return [sys.executable, "-m", "reviewapp", *arguments]
 
@@ -76,8 +87,3 @@ def own_environment(**settings: str) -> dict[str, str]:
     """For a child that must find this same code, from whatever folder it was started in."""
     paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
     return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))} | settings
-
-
-def _stop_with_supervisor() -> None:
-    os.read(0, 1)  # returns when `up`, which holds the other end, is gone
-    os.kill(os.getpid(), signal.SIGTERM)

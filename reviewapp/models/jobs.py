@@ -9,7 +9,9 @@ class Prompt(models.Model):
 
 
 class Heartbeat(models.Model):
-    """When a worker that takes this job was last known to be alive."""
+    """What the processes that do one job last reported."""
 
     job = models.CharField(max_length=30, primary_key=True)
     seen_at = models.DateTimeField()
+    healthy_at = models.DateTimeField(null=True)  # when one last reported no problem
+    problem = models.TextField(blank=True, default="")  # the last that was reported

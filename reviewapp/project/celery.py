@@ -1,4 +1,4 @@
-"""The Celery app. Its messages carry no work; they prompt a worker to look at the database."""
+"""The Celery app. Its messages carry no work; they wake a worker to look at the database."""
 
 import os
 
@@ -17,10 +17,8 @@ app.conf.update(
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,  # the sweeper sends it again, so an upload never waits on the broker
-    # Ends a process that hangs, once services.scoring has given up on its file.
-    task_time_limit=settings.FILE_SECONDS + settings.SCORING_LEASE.total_seconds() + 5,
-    worker_pool_start_method="spawn",  # CUDA does not survive a fork
-    worker_proc_alive_timeout=60,
+    worker_pool="solo",  # worker/tasks.py says why
+    worker_concurrency=1,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,

@@ -26,8 +26,12 @@ RawScores = dict[str, FieldReading | np.ndarray]
 Example = tuple[Content, dict[str, Value]]
 
 
-class DeviceMissing(Exception):
-    """The settings name a device that this machine lacks, which is no file's fault."""
+class EngineUnavailable(Exception):
+    """The models cannot run just now, which is no file's fault."""
+
+
+class DeviceMissing(EngineUnavailable):
+    """The settings name a device that this machine lacks."""
 
 
 class Engine(Protocol):
@@ -42,7 +46,10 @@ class Engine(Protocol):
     def read(
         self, kind: Kind, files: Sequence[bytes], previews: bool, embed: bool = True
     ) -> list[Content | UnreadableFile]:
-        """Only an image's embedding needs a download, and only the default model needs that."""
+        """Only an image's embedding needs a download, and only the default model needs that.
+
+        Raises EngineUnavailable if that download is missing.
+        """
 
     def predict(
         self, content: Content, fields: Sequence[FieldSpec], weights: bytes | None

@@ -29,7 +29,7 @@ def overview(request: Request, project: Project) -> HttpResponse:
         "counts": counts,
         "is_empty": not any(counts.values()),
         "has_samples": not any(counts.values()) and bool(uploads.sample_files(project)),
-        "has_worker": jobs.has_worker(project.kind),
+        "worker_problem": jobs.problem_with(project.kind),
         "undrawn": audit_sampling.undrawn(project).count(),
         "failed": items.filter(state=State.FAILED).order_by("-turn", "-id")[:LISTED],
         "latest": items.order_by("-received_at")[:LISTED],

@@ -1,11 +1,14 @@
 """An engine with no models, on which a file's bytes say what goes wrong."""
 
 import os
+import re
 import signal
 import time
 
 from reviewapp.schema.engine import Content
 from reviewapp.schema.readings import DocumentText, Preview
+
+upset = []  # as with CUDA, the error lasts as long as the process
 
 
 def batch_size(kind):
@@ -15,6 +18,14 @@ def batch_size(kind):
 def read(kind, files, previews, embed=True):
     if b"crash" in files:
         os.kill(os.getpid(), signal.SIGKILL)
+    if b"bug" in files:
+        raise ZeroDivisionError
+    if b"upset the GPU" in files:
+        upset.append(True)
+    if upset:
+        raise RuntimeError("CUDA error: device-side assert triggered")
+    if b"spin" in files:
+        re.match("(a+)+b", "a" * 99)  # in C code, where no other thread gets a turn
     if b"hang" in files:
         time.sleep(300)
     page = Preview(b"page", "image/png", 1, 1)

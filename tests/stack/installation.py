@@ -71,6 +71,10 @@ class Installation:
         os.killpg(self.supervisor.pid, number)
         self.supervisor.wait(60)
 
+    def workers(self, name="worker"):
+        """The processes that read files, under the `work` command that was started."""
+        return self.parts[name].family()[1:]
+
     def stop(self):
         for part in self.parts.values():
             part.kill()

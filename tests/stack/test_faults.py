@@ -43,7 +43,10 @@ def test_nothing_is_lost_or_doubled_when_each_process_is_killed_and_frozen(app, 
     assert len(run.struck) == count
 
 
-@pytest.mark.parametrize(("cause", "error"), [("hang", "over 3 seconds"), ("crash", "3 times")])
+@pytest.mark.parametrize(
+    ("cause", "error"),
+    [("hang", "over 3 seconds"), ("crash", "3 times"), ("upset the GPU", "met an error")],
+)
 def test_a_file_that_hangs_or_crashes_the_worker_fails_alone(app, cause, error):
     app.environment["REVIEWAPP_FILE_SECONDS"] = "3"
     without_models(app)
@@ -54,6 +57,22 @@ def test_a_file_that_hangs_or_crashes_the_worker_fails_alone(app, cause, error):
     found = states(app)
     assert found["before"] == found["after"] == ["review", ""]
     assert found[cause][0] == "failed" and error in found[cause][1]
+
+
+def test_reading_goes_on_after_an_idle_worker_is_killed_or_one_is_stuck_in_c_code(app):
+    app.environment["REVIEWAPP_FILE_SECONDS"] = "1"
+    without_models(app)
+    start_reading(app)
+    app.upload("receipts", "first", b"first")
+    wait_until(lambda: app.count("review"))
+    (idle,) = app.workers()
+    idle.kill()  # as the out-of-memory killer would
+    app.upload("receipts", "second", b"second")
+    wait_until(lambda: app.count("review") == 2, 90)
+
+    (stuck,) = app.workers()
+    app.upload("receipts", "spin", b"spin")
+    wait_until(lambda: app.workers() not in ([], [stuck]), 90)
 
 
 @pytest.mark.skipif(not settings.servers, reason="needs TEST_STACK=servers")

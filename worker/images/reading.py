@@ -10,7 +10,7 @@ from itertools import islice
 
 from PIL import Image
 
-from reviewapp.schema.engine import Content
+from reviewapp.schema.engine import Content, EngineUnavailable
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import DocumentText
 from worker.device import device
@@ -52,7 +52,7 @@ def _embedded(decoded: Iterator[Decoded]) -> Iterator[Content | UnreadableFile]:
         try:
             vectors = iter(backbone.embed(images) if images else [])
         except OSError as error:
-            raise UnreadableFile(NO_MODEL) from error
+            raise EngineUnavailable(NO_MODEL) from error
         for _, content in group:
             if isinstance(content, Content):
                 content = replace(content, embedding=next(vectors))

@@ -4,11 +4,12 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import AppCommand
+from reviewapp.management.supervisor import supervise
 from reviewapp.services.common import jobs
 
 
 class Command(AppCommand):
-    help = "Run a Celery worker."
+    help = "Run Celery workers, and replace any that stops."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--queues", default=",".join(jobs.JOBS), help="default: %(default)s")
@@ -21,20 +22,22 @@ class Command(AppCommand):
         names = queues.split(",")
         if not set(names) <= set(jobs.JOBS):
             raise CommandError(f"The queues are {', '.join(jobs.JOBS)}.")
+        if concurrency < 1:
+            raise CommandError("--concurrency must be at least 1.")
         if options["device"]:
             os.environ["REVIEWAPP_DEVICE"] = options["device"]
-        # Stop at once rather than finish a long file, which goes back in the queue.
-        os.environ["REMAP_SIGTERM"] = "SIGQUIT"
-        os.environ.setdefault("C_FORCE_ROOT", "1")
-        from reviewapp.project.celery import app
+        if self.is_supervised:
+            run_worker(names)
+        else:
+            supervise([("work", "--queues", queues)] * concurrency, self.say)
 
-        arguments = ["--quiet", "worker", f"--queues={queues}", f"--concurrency={concurrency}"]
-        arguments += ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        if names == [jobs.TRAINING]:
-            # Training yields the processor to scoring, and gives its memory back afterwards.
-            os.nice(15)
-            os.environ.setdefault("OMP_NUM_THREADS", "1")
-            arguments.append("--max-tasks-per-child=1")
-        jobs.beat(names)
-        with jobs.repeating(lambda: jobs.beat(names), jobs.HEARTBEAT_SECONDS):
-            app.start(arguments)
+
+def run_worker(queues: list[str]) -> None:
+    if queues == [jobs.TRAINING]:  # training yields the processor to scoring
+        os.nice(15)
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("C_FORCE_ROOT", "1")
+    from reviewapp.project.celery import app
+
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.start(["--quiet", "worker", f"--queues={','.join(queues)}", *alone])

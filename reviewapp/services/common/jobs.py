@@ -1,8 +1,8 @@
-"""Prompting workers, and knowing whether any are alive. The database is the record of work."""
+"""Waking workers, and knowing whether they are healthy. The database is the record of work."""
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from reviewapp.models import Heartbeat, Prompt
 from reviewapp.schema.fields import Kind
+from reviewapp.services.common.clock import near_now
 
 log = logging.getLogger(__name__)
 
@@ -20,13 +21,14 @@ JOBS = (Kind.DOCUMENTS.value, Kind.IMAGES.value, TRAINING)
 SWEEPING = "sweeping"  # has a heartbeat, but no queue
 RESEND_AFTER = timedelta(seconds=10)
 HEARTBEAT_SECONDS = 5
+SILENT_AFTER = timedelta(seconds=4 * HEARTBEAT_SECONDS)
+NOT_RUNNING = "No worker is running."
 
 
-def prompt(job: str) -> None:
+def wake(job: str) -> None:
     """Tell a worker to look for work, unless a message is already on its way."""
-    now = timezone.now()
-    if not Prompt.objects.filter(job=job, sent_at__gt=now - RESEND_AFTER).exists():
-        Prompt.objects.update_or_create(job=job, defaults={"sent_at": now})
+    if not Prompt.objects.filter(near_now("sent_at", RESEND_AFTER), job=job).exists():
+        Prompt.objects.update_or_create(job=job, defaults={"sent_at": timezone.now()})
         transaction.on_commit(lambda: _publish(str(job)))
 
 
@@ -43,16 +45,27 @@ def received(job: str) -> None:
     Prompt.objects.filter(job=job).delete()
 
 
-def beat(jobs: Iterable[str]) -> None:
-    beats = [Heartbeat(job=job, seen_at=timezone.now()) for job in jobs]
+def beat(job: str, problem: str = "") -> None:
+    now = timezone.now()
+    report = {"seen_at": now} | ({"problem": problem} if problem else {"healthy_at": now})
     Heartbeat.objects.bulk_create(
-        beats, update_conflicts=True, update_fields=["seen_at"], unique_fields=["job"]
+        [Heartbeat(job=job, **report)],
+        update_conflicts=True,
+        update_fields=list(report),
+        unique_fields=["job"],
     )
 
 
 def has_worker(job: str) -> bool:
-    since = timezone.now() - timedelta(seconds=4 * HEARTBEAT_SECONDS)
-    return Heartbeat.objects.filter(job=job, seen_at__gt=since).exists()
+    return Heartbeat.objects.filter(near_now("seen_at", SILENT_AFTER), job=job).exists()
+
+
+def problem_with(job: str) -> str:
+    """Why the job is not being done, or nothing if at least one of its workers is healthy."""
+    alive = Heartbeat.objects.filter(near_now("seen_at", SILENT_AFTER), job=job)
+    if alive.filter(near_now("healthy_at", SILENT_AFTER)).exists():
+        return ""
+    return alive.values_list("problem", flat=True).first() or NOT_RUNNING
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def add_file(
             item.save()
     except IntegrityError:
         return _also_from(same_bytes.get(), item), False
-    jobs.prompt(project.kind)
+    jobs.wake(project.kind)
     return item, True
 
 
@@ -83,7 +83,7 @@ def retry(item: Item) -> None:
     failed = Item.objects.filter(pk=item.pk, state=State.FAILED)
     if not failed.update(state=State.QUEUED, attempts=0, error="", turn=0):
         raise Conflict("Only a failed item can be tried again.")
-    jobs.prompt(item.project.kind)
+    jobs.wake(item.project.kind)
 
 
 def is_side_file(relative: Path) -> bool:

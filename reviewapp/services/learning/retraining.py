@@ -7,7 +7,7 @@ from collections import Counter
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviewapp.confidence import ensemble
@@ -18,6 +18,7 @@ from reviewapp.schema.fields import FieldSpec, Value
 from reviewapp.schema.readings import FieldReading
 from reviewapp.schema.values import same_value
 from reviewapp.services.common import jobs, storage
+from reviewapp.services.common.clock import lease_holds
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.learning import refitting
@@ -56,7 +57,7 @@ def request(project: Project) -> None:
     if answered_items(project).count() < FEWEST_ITEMS:
         raise Refused(f"Training needs answers for at least {FEWEST_ITEMS} items.")
     Project.objects.filter(pk=project.pk).update(retrain_requested=True)
-    jobs.prompt(jobs.TRAINING)
+    jobs.wake(jobs.TRAINING)
 
 
 @transaction.atomic
@@ -79,7 +80,7 @@ def _add_extractor(project: Project, status: str, **details: object) -> Extracto
 
 
 def has_work(project: Project) -> bool:
-    if project.training_until and project.training_until > timezone.now():
+    if Project.objects.filter(lease_holds("training_until", LEASE), pk=project.pk).exists():
         return False
     if is_due(project):
         return True
@@ -99,7 +100,7 @@ def train_waiting(engine: Engine) -> None:
 
 def _train_under_lease(engine: Engine, project: Project) -> None:
     row = Project.objects.filter(pk=project.pk)
-    free = row.filter(Q(training_until=None) | Q(training_until__lt=timezone.now()))
+    free = row.exclude(lease_holds("training_until", LEASE))
     if not free.update(training_until=timezone.now() + LEASE):
         return
     with jobs.repeating(lambda: row.update(training_until=timezone.now() + LEASE), 30):

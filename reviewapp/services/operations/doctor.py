@@ -58,8 +58,8 @@ def _broker() -> str:
 
 def _workers() -> str:
     wanted = (*jobs.JOBS, jobs.SWEEPING)
-    if silent := [job for job in wanted if not jobs.has_worker(job)]:
-        raise Refused(f"Nothing is running for: {', '.join(silent)}.")
+    if problems := [f"{job}: {problem}" for job in wanted if (problem := jobs.problem_with(job))]:
+        raise Refused(" ".join(problems))
     return f"running for {', '.join(wanted)}"
 
 

@@ -22,11 +22,11 @@ REQUESTS = Histogram(
 
 
 def as_text(projects: QuerySet[Project]) -> bytes:
-    return generate_latest(Standing(projects)) + generate_latest()
+    return generate_latest(DatabaseCollector(projects)) + generate_latest()
 
 
 @dataclass
-class Standing:
+class DatabaseCollector:
     projects: QuerySet[Project]
 
     def collect(self) -> Iterator[Metric]:
@@ -34,7 +34,9 @@ class Standing:
         wait = _gauge("next_queued_seconds", "How long the next file to read has waited", "project")
         waiting = _gauge("open_audits", "Audits that wait for a reviewer", "project")
         share = _gauge("certified_share", "Share of values that the gate certifies", "project")
-        alive = _gauge("alive", "1 if a process has lately reported for this job", "job_name")
+        alive = _gauge(
+            "alive", "1 if a process is running for this job, and able to do it", "job_name"
+        )
         for project in self.projects:
             for state, count in status.count_states(project).items():
                 items.add_metric([project.slug, state], count)
@@ -45,7 +47,7 @@ class Standing:
             calibration = live_versions.calibration_of(live_versions.live(project))
             share.add_metric([project.slug], live_versions.automation(calibration))
         for job in (*jobs.JOBS, jobs.SWEEPING):
-            alive.add_metric([job], jobs.has_worker(job))
+            alive.add_metric([job], not jobs.problem_with(job))
         yield from (items, wait, waiting, share, alive)
 
 

@@ -16,11 +16,11 @@ from reviewapp.services.scoring import claims, routing
 
 
 def recover_scoring() -> None:
-    """Requeue what a dead worker held, and resend prompts that were lost."""
+    """Requeue what a dead worker held, and resend wake-ups that were lost."""
     claims.release_expired()
     for kind in Kind:
         if jobs.has_worker(kind) and claims.next_in_line(kind):
-            jobs.prompt(kind)
+            jobs.wake(kind)
 
 
 def refit() -> None:
@@ -37,13 +37,13 @@ def reroute() -> None:
         routing.reroute(project)
 
 
-def prompt_training() -> None:
+def wake_training() -> None:
     if jobs.has_worker(jobs.TRAINING) and any(map(retraining.has_work, Project.objects.all())):
-        jobs.prompt(jobs.TRAINING)
+        jobs.wake(jobs.TRAINING)
 
 
 def beat() -> None:
-    jobs.beat([jobs.SWEEPING])
+    jobs.beat(jobs.SWEEPING)
 
 
 def forget_old_sessions() -> None:
@@ -57,7 +57,7 @@ CHORES: dict[Callable[[], object], float] = {
     recover_scoring: 1,
     refit: 3,
     reroute: 1,
-    prompt_training: 15,
+    wake_training: 15,
     tallying.catch_up: 1,
     deliveries.deliver_due: 1,
     folders.take_new_files: 2,

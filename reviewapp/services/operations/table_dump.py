@@ -12,7 +12,7 @@ from django.db.models.functions import Cast
 
 CHUNK = 1_000
 # These describe running processes, or are Django's permissions, which go unused.
-LEFT_OUT = ("heartbeat", "prompt", "user_groups", "user_user_permissions")
+LEFT_OUT = ("heartbeat", "prompt", "wakeup", "user_groups", "user_user_permissions")
 
 Table = type[models.Model]
 

@@ -98,7 +98,7 @@ def split(
                 "part": {"pages": part.pages, "box": part.box},
             },
         )
-    jobs.prompt(item.project.kind)
+    jobs.wake(item.project.kind)
 
 
 def standing(done: QuerySet[Review]) -> QuerySet[Review]:

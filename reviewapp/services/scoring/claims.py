@@ -1,6 +1,7 @@
 """Leases on scoring, so that each item gets exactly one result whichever process dies."""
 
 import uuid
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from reviewapp.models import Item, Project, State
 from reviewapp.schema.fields import Kind
+from reviewapp.services.common.clock import lease_holds
 
 MAX_ATTEMPTS = 3
 GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times while reading this file."
@@ -17,6 +19,7 @@ GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times while reading this file."
 @dataclass(frozen=True)
 class Claim:
     token: str
+    project_id: int
     ids: list[int]
 
     @property
@@ -40,18 +43,19 @@ class Claim:
             release(self.items, error)
 
 
-def next_in_line(kind: Kind, size: int = 1) -> list[Item]:
+def next_in_line(kind: Kind, size: int = 1, skip: Collection[int] = ()) -> list[Item]:
     """One project's batch. An item that has been tried goes alone, in case it was the cause."""
-    queued = Item.objects.filter(state=State.QUEUED).order_by("turn", "id").only("turn", "attempts")
-    projects = Project.objects.filter(kind=kind).values_list("pk", flat=True)
+    queued = Item.objects.filter(state=State.QUEUED).order_by("turn", "id")
+    queued = queued.only("project_id", "turn", "attempts")
+    projects = Project.objects.filter(kind=kind).exclude(pk__in=skip).values_list("pk", flat=True)
     lines = [list(queued.filter(project=project)[:size]) for project in projects]
     line = min(filter(None, lines), key=lambda items: (items[0].turn, items[0].pk), default=[])
     return line[:1] if any(item.attempts for item in line) else line
 
 
-def take(kind: Kind, size: int = 1) -> Claim | None:
-    while line := next_in_line(kind, size):
-        claim = Claim(uuid.uuid4().hex, [item.pk for item in line])
+def take(kind: Kind, size: int = 1, skip: Collection[int] = ()) -> Claim | None:
+    while line := next_in_line(kind, size, skip):
+        claim = Claim(uuid.uuid4().hex, line[0].project_id, [item.pk for item in line])
         if Item.objects.filter(pk__in=claim.ids, state=State.QUEUED).update(
             state=State.SCORING,
             claim=claim.token,
@@ -69,8 +73,7 @@ def release(items: QuerySet[Item], error: str) -> None:
 
 
 def release_expired() -> None:
-    expired = Item.objects.filter(
-        project__in=Project.objects.all(), state=State.SCORING, claimed_until__lt=timezone.now()
-    )
+    claimed = Item.objects.filter(project__in=Project.objects.all(), state=State.SCORING)
+    expired = claimed.exclude(lease_holds("claimed_until", settings.SCORING_LEASE))
     if expired.exists():
         release(expired, GAVE_UP)

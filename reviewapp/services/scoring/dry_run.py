@@ -1,42 +1,72 @@
 """Scoring files under a project's policy without storing anything."""
 
 import hashlib
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from reviewapp.models import Item, Project, State
-from reviewapp.schema.engine import Content, Engine
+from reviewapp.schema.engine import Content, Engine, EngineUnavailable
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.services.common import storage
 from reviewapp.services.exporting.results import Result, result_of
 from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.projects import live_versions
+from reviewapp.services.scoring import self_test
+
+log = logging.getLogger(__name__)
+
+FAULT = "Reading this file ended in an error; the log has the details."
 
 
 def score_files(
     engine: Engine, project: Project, paths: Sequence[tuple[str, Path]]
 ) -> Iterator[Result]:
-    """A result for each name and path, in order."""
-    kind = Kind(project.kind)
+    """A result for each name and path, in order. Raises EngineUnavailable if none can succeed."""
     assessor = Assessor(live_versions.live(project))
-    specs = [field.spec for field in assessor.fields.values()]
-    weights = storage.weights(assessor.extractor.weights)
-    size = engine.batch_size(kind)
+    size = engine.batch_size(Kind(project.kind))
     for start in range(0, len(paths), size):
         batch = [_load(project, *named) for named in paths[start : start + size]]
-        embed = assessor.extractor.needs_embedding
-        contents = engine.read(kind, [data for _, data in batch], False, embed)
-        for (item, _), content in zip(batch, contents, strict=True):
-            if not isinstance(content, Content):
-                item.state, item.error = State.FAILED, item.error or str(content)
-                yield result_of(item, [])
-                continue
-            predictions = assessor.predictions(item, engine.predict(content, specs, weights))
-            entries = assessor.assess(item, predictions, content.text.words)
-            item.pages = len(content.text.page_sizes)
-            item.state = State.REVIEW if any(entry.waiting for entry in entries) else State.DONE
-            yield result_of(item, entries)
+        yield from _score_or_fail(engine, assessor, batch)
+
+
+def _score_or_fail(
+    engine: Engine, assessor: Assessor, batch: list[tuple[Item, bytes]]
+) -> list[Result]:
+    """An error in one file fails only that file."""
+    try:
+        return list(_score(engine, assessor, batch))
+    except EngineUnavailable:
+        raise
+    except Exception:
+        self_test.check(engine, assessor.project, [assessor.extractor])
+        if len(batch) == 1:
+            ((item, _),) = batch
+            log.exception("Scoring %s failed", item.name)
+            return [_failed(item, FAULT)]
+    return [result for each in batch for result in _score_or_fail(engine, assessor, [each])]
+
+
+def _score(engine: Engine, assessor: Assessor, batch: list[tuple[Item, bytes]]) -> Iterator[Result]:
+    specs = [field.spec for field in assessor.fields.values()]
+    weights = storage.weights(assessor.extractor.weights)
+    kind, embed = Kind(assessor.project.kind), assessor.extractor.needs_embedding
+    contents = engine.read(kind, [data for _, data in batch], False, embed)
+    for (item, _), content in zip(batch, contents, strict=True):
+        if not isinstance(content, Content):
+            yield _failed(item, str(content))
+            continue
+        predictions = assessor.predictions(item, engine.predict(content, specs, weights))
+        entries = assessor.assess(item, predictions, content.text.words)
+        item.pages = len(content.text.page_sizes)
+        item.state = State.REVIEW if any(entry.waiting for entry in entries) else State.DONE
+        yield result_of(item, entries)
+
+
+def _failed(item: Item, error: str) -> Result:
+    item.state, item.error = State.FAILED, item.error or error
+    return result_of(item, [])
 
 
 def _load(project: Project, name: str, path: Path) -> tuple[Item, bytes]:

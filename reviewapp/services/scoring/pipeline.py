@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Reading, Review, State
-from reviewapp.schema.engine import Content, DeviceMissing, Engine, RawScores
+from reviewapp.schema.engine import Content, Engine, EngineUnavailable, RawScores
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services.common import jobs, storage
@@ -20,31 +20,43 @@ from reviewapp.services.gate import audit_sampling
 from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.projects import live_versions
 from reviewapp.services.review import reviews
-from reviewapp.services.scoring import claims, routing
+from reviewapp.services.scoring import claims, routing, self_test
+from reviewapp.services.scoring.pauses import Pauses
 
 log = logging.getLogger(__name__)
 
 TURN_SECONDS = 1  # then the worker's other queue gets a turn
-PAUSE_SECONDS = 5
 STORED_TOGETHER = 8  # few, because a reviewer's submit waits for the write lock
 FAULT = "The worker met an error while reading this file; its log has the details."
 
 
-def score_waiting(engine: Engine, kind: Kind) -> None:
+def score_waiting(engine: Engine, kind: Kind, pauses: Pauses | None = None) -> None:
+    """One turn at a queue. Raises GpuFailed, after which this process is of no more use."""
     jobs.received(kind)
+    pauses, deadline = pauses or Pauses(), time.monotonic() + TURN_SECONDS
     try:
-        size, deadline = engine.batch_size(kind), time.monotonic() + TURN_SECONDS
-        while time.monotonic() < deadline and (claim := claims.take(kind, size)):
-            if claims.next_in_line(kind):
-                jobs.prompt(kind)  # for another worker now, or for this one after its turn
+        size = engine.batch_size(kind)
+    except EngineUnavailable as problem:
+        if line := claims.next_in_line(kind, skip=pauses.projects()):
+            pauses.add(line[0].project_id, kind, str(problem), seconds_lost=0)
+        return
+    while claim := claims.take(kind, size, skip=pauses.projects()):
+        began = time.monotonic()
+        if claims.next_in_line(kind, skip=pauses.projects()):
+            jobs.wake(kind)  # another worker now, or this one after its turn
+        try:
             score_claim(engine, claim)
-    except (StorageFailed, DeviceMissing) as problem:
-        log.error("Reading is paused, and files wait in the queue. %s", problem)
-        time.sleep(PAUSE_SECONDS)
+            pauses.end(claim.project_id)
+        except (StorageFailed, EngineUnavailable) as problem:
+            pauses.add(claim.project_id, kind, str(problem), time.monotonic() - began)
+            if isinstance(problem, self_test.GpuFailed):
+                raise
+        if time.monotonic() > deadline:
+            return
 
 
 def score_claim(engine: Engine, claim: claims.Claim) -> None:
-    """Raises StorageFailed, with the items back in the queue, when no file could succeed."""
+    """When no file could succeed, requeues them and raises StorageFailed or EngineUnavailable."""
     began = time.monotonic()
 
     def watch() -> None:
@@ -66,6 +78,9 @@ def score_claim(engine: Engine, claim: claims.Claim) -> None:
 
 
 def _give_up(claim: claims.Claim, problem: Exception) -> None:
+    if isinstance(problem, EngineUnavailable):
+        claim.put_back()
+        raise problem
     if isinstance(problem, StorageFailed) or is_disk_full(problem):
         claim.put_back()
         raise StorageFailed(str(problem)) from problem
@@ -83,6 +98,8 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
     project = items[0].project
     specs = [field.spec for field in project.fields.switched_on()]
     extractors = live_versions.running(project)
+    if items[0].attempts > 1:  # was the last attempt's failure this file's fault?
+        self_test.check(engine, project, extractors)
     originals = [_original(engine, item) for item in items]
     embed = any(each.needs_embedding for each in extractors)
     contents = engine.read(Kind(project.kind), originals, True, embed)

@@ -40,7 +40,7 @@ def test_a_file_past_the_limit_is_refused(receipts):
     assert not Item.objects.exists()
 
 
-def test_many_uploads_send_one_prompt(receipts, django_capture_on_commit_callbacks):
+def test_many_uploads_send_one_wakeup(receipts, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks() as messages:
         for number in range(5):
             add(receipts, b"%d" % number)
