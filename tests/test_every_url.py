@@ -33,7 +33,7 @@ PROJECT, ITEM = "/projects/{slug}/", "/items/{item_id}"
 PAGES = {
     **rows(ANYONE, "/", "healthz sign-in sign-out api/docs api/openapi.json api/"),
     **rows(EVERYONE, "/", ". account projects/{slug}/"),
-    **rows(REVIEWERS, PROJECT, "upload samples queue review"),
+    **rows(REVIEWERS, PROJECT, "upload samples failed queue review"),
     **rows(REVIEWERS, PROJECT, "review/grid review/hold review/undo review/ahead"),
     **rows(REVIEWERS, ITEM, ". /file /pages/{number} /pages/{number}/words /retry /answer /check"),
     **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
@@ -42,6 +42,8 @@ PAGES = {
     **rows(ADMINS, PROJECT, "tuning tuning/{field_id} tuning/changes/{change_id}"),
     **rows(ADMINS, PROJECT, "learning learning/retrain learning/architecture"),
     **rows(ADMINS, PROJECT, "learning/models/{number} fields fields/{field_id}"),
+    **rows(ADMINS, PROJECT, "settings/remove labels.csv labelled"),
+    **rows(ADMINS, PROJECT, "labelled/{upload_id} labelled/{upload_id}/files"),
     **rows(ADMINS, "/", "new-project people people/{user_id} items/{item_id}/delete"),
 }
 API = {
@@ -86,6 +88,7 @@ def names(receipts, elog):
         "field_id": receipts.fields.first().pk,
         "change_id": receipts.policy_changes.get().pk,
         "webhook_id": receipts.webhooks.create(url="https://erp.test/", position=0).pk,
+        "upload_id": receipts.labelled_uploads.create(name="keyed").pk,
         "user_id": owner.pk,
     }
 

@@ -24,6 +24,7 @@ from reviewapp.schema.fields import Kind  # noqa: E402
 from reviewapp.services.common import jobs  # noqa: E402
 from reviewapp.services.common.engine import load_engine  # noqa: E402
 from reviewapp.services.learning import retraining  # noqa: E402
+from reviewapp.services.operations import pilot_jobs  # noqa: E402
 from reviewapp.services.operations.health import WorkerHealth  # noqa: E402
 from reviewapp.services.scoring import pipeline, self_test  # noqa: E402
 from reviewapp.services.scoring.pauses import Pauses  # noqa: E402
@@ -31,6 +32,7 @@ from reviewapp.services.scoring.pauses import Pauses  # noqa: E402
 # By then, the pipeline has marked the file that hangs as failed.
 SCORING_SECONDS = settings.FILE_SECONDS + settings.SCORING_LEASE.total_seconds() + 5
 TRAINING_SECONDS = 60 * 60
+PILOT_SECONDS = pilot_jobs.MOST_SECONDS + TRAINING_SECONDS  # by then it has stopped itself
 
 engine = load_engine()
 pauses = Pauses()
@@ -50,6 +52,8 @@ def score_images() -> None:
 
 @app.task(name=jobs.TRAINING)
 def train() -> None:
+    with _running(PILOT_SECONDS):
+        pilot_jobs.run_next()
     with _running(TRAINING_SECONDS):
         retraining.train_waiting(engine)
     if _queues() == [jobs.TRAINING]:

@@ -11,14 +11,13 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from reviewapp.models import Project
+from reviewapp.project.children import SUPERVISED, own_command, own_environment  # noqa: F401
 from reviewapp.schema.engine import EngineUnavailable
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.operations import setup
-
-SUPERVISED = "REVIEWAPP_SUPERVISED"
 
 
 class AppCommand(BaseCommand):
@@ -52,7 +51,7 @@ class AppCommand(BaseCommand):
         self.stderr.write(message, style_func=str)
 
     def project(self, slug: str) -> Project:
-        if project := Project.objects.filter(slug=slug).first():
+        if project := Project.objects.filter(slug=slug, removal=None).first():
             return project
         slugs = ", ".join(Project.objects.values_list("slug", flat=True))
         raise CommandError(f"There is no project “{slug}”. Choose from: {slugs}.")
@@ -77,13 +76,3 @@ def _follow_supervisor() -> bool:
     if is_supervised := bool(os.environ.pop(SUPERVISED, None)):
         threading.Thread(target=stop_when_gone, daemon=True).start()
     return is_supervised
-
-
-def own_command(*arguments: str) -> list[str]:
-    return [sys.executable, "-m", "reviewapp", *arguments]
-
-
-def own_environment(**settings: str) -> dict[str, str]:
-    """For a child that must find this same code, from whatever folder it was started in."""
-    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
-    return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))} | settings

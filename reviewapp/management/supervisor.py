@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from reviewapp.management.base import SUPERVISED, own_command, own_environment
+from reviewapp.project.children import SUPERVISED, own_command, own_environment
 
 SECONDS_TO_STOP = 10
 LONGEST_DELAY = 30  # seconds before a restart

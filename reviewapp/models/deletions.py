@@ -1,7 +1,9 @@
 from django.db import models
+from django.utils import timezone
 
 from reviewapp.models.accounts import User
 from reviewapp.models.items import Item
+from reviewapp.models.projects import Project
 
 
 class Deletion(models.Model):
@@ -19,3 +21,11 @@ class Deletion(models.Model):
     # What had happened to the item since a batch last listed it.
     unlisted_change = models.CharField(max_length=10, choices=Change, blank=True)
     unsent_messages = models.PositiveIntegerField(default=0)
+
+
+class ProjectRemoval(models.Model):
+    """The project is hidden from everyone, and its data is being deleted."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="removal")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)

@@ -37,6 +37,40 @@ class TakenFile(models.Model):
         constraints = [models.UniqueConstraint("project", "stamp", name="taken_once")]
 
 
+class LabelledUpload(models.Model):
+    """A labelled folder or ZIP that was dropped on Overview, and what came of it."""
+
+    class Use(models.TextChoices):
+        PILOT = "pilot", "Pilot"
+        HISTORY = "history", "Import as history"
+        WORK = "work", "Import without labels"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="labelled_uploads")
+    name = models.CharField(max_length=255)
+    created_at = models.DateTimeField(default=timezone.now)
+    use = models.CharField(max_length=10, choices=Use, blank=True)  # blank until an admin chooses
+    date_order = models.CharField(max_length=3, blank=True)
+    total = models.PositiveIntegerField(default=0)  # files
+    done = models.PositiveIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    claimed_until = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    result = models.JSONField(default=dict)  # a pilot's summary, or an import's counts
+    problems = models.JSONField(default=list)  # a sentence for each file that was left out
+    error = models.TextField(blank=True)
+
+
+class StagedFile(models.Model):
+    """A file of a labelled upload. It is deleted once it has been used."""
+
+    upload = models.ForeignKey(LabelledUpload, models.CASCADE, related_name="files", db_index=False)
+    path = models.CharField(max_length=1000)
+    answers = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("upload", "path", name="one_file_per_path")]
+
+
 class Batch(models.Model):
     """A numbered export that never changes, except that deleting an item blanks its rows."""
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +42,23 @@ class LabelledFolder:
 def read_labelled_folder(
     folder: Path, fields: Sequence[FieldSpec], date_order: DateOrder | None = None
 ) -> LabelledFolder:
-    header, table = _cells(folder / TABLE)
+    try:
+        data = (folder / TABLE).read_bytes()
+    except OSError as error:
+        raise InvalidTable(f"{folder / TABLE} cannot be read: {error.strerror}.") from error
+    paths = filter(Path.is_file, folder.rglob("*"))
+    files = {path.relative_to(folder).as_posix(): path for path in paths}
+    return read_labels(data, files, fields, date_order)
+
+
+def read_labels(
+    data: bytes,
+    files: Mapping[str, Path],
+    fields: Sequence[FieldSpec],
+    date_order: DateOrder | None = None,
+) -> LabelledFolder:
+    """`data` is the table, and `files` has each path by its name relative to the table."""
+    header, table = _cells(data)
     keys = [fold(name) for name in header]
     specs = {fold(spec.name): spec for spec in fields}
     takes_labels = any(spec.type == FieldType.LABEL for spec in fields)
@@ -64,12 +80,12 @@ def read_labelled_folder(
 
     order = date_order_of(cells_of(FieldType.DATE)) or date_order
     decimal_mark = decimal_mark_of(cells_of(FieldType.AMOUNT))
-    files = {_nfc(path.relative_to(folder).as_posix()): path for path in folder.rglob("*")}
+    files = {_nfc(name): path for name, path in files.items()}
     rows: dict[str, Labelled] = {}
     for line, record in records.items():
         name = _nfc(record.get("file", "")).replace("\\", "/").removeprefix("./")
         try:
-            if name not in files or not files[name].is_file():
+            if name not in files:
                 raise InvalidValue(f"there is no file “{name}” in the folder.")
             answers = _labels(record.get("labels", "") if takes_labels else "", specs)
             for key in specs.keys() & record.keys():
@@ -88,14 +104,12 @@ def _nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _cells(table: Path) -> tuple[list[str], dict[int, list[str]]]:
+def _cells(data: bytes) -> tuple[list[str], dict[int, list[str]]]:
     """The header, and each row below it by its number. Titles and empty rows are passed over."""
     try:
-        text = table.read_text(encoding="utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise InvalidTable(f"{TABLE} is not UTF-8 text. Save it as “CSV UTF-8”.") from error
-    except OSError as error:
-        raise InvalidTable(f"{table} cannot be read: {error.strerror}.") from error
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:

@@ -1,4 +1,4 @@
-"""Defining a project and its fields."""
+"""A project's fields: what they are called, their order, and which of them are needed."""
 
 from typing import Any
 
@@ -7,15 +7,17 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.text import slugify
-from django.views.decorators.http import require_POST
 
-from reviewapp.models import Project
+from reviewapp.models import Field, Project, User
+from reviewapp.schema.builtin import DOCUMENT_FIELDS
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
 from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.learning import policy
+from reviewapp.services.operations import removal
 from reviewapp.services.projects import definitions
 from reviewapp.web.access import Request, allow
+from reviewapp.web.edits import SavesOnlyEdits
 from reviewapp.web.refusals import showing_refusal
 
 DOCUMENT_TYPES = [
@@ -23,82 +25,107 @@ DOCUMENT_TYPES = [
     for each in FieldType
     if each != FieldType.LABEL
 ]
-ROWS = 8
+MOVES = {"up": -1, "down": 1}
 
 
-class ProjectForm(forms.Form):
-    name = forms.CharField(max_length=100)
-    slug = forms.SlugField(
-        max_length=50,
-        required=False,
-        label="Short name",
-        help_text="For addresses and commands. Leave empty to make it from the name.",
-    )
-    kind = forms.ChoiceField(
-        label="Its files are",
-        choices=[
-            (Kind.DOCUMENTS, "Documents, with values to read"),
-            (Kind.IMAGES, "Images to label"),
-        ],
-    )
-
-
-class FieldForm(forms.Form):
-    name = forms.CharField(max_length=60)
+class NewFieldForm(forms.Form):
+    name = forms.CharField(max_length=60, widget=forms.TextInput({"list": "built-in"}))
     type = forms.ChoiceField(choices=DOCUMENT_TYPES, initial=FieldType.TEXT.value, required=False)
     definition = forms.CharField(max_length=200, required=False, help_text="Reviewers see this.")
+
+    builtin = list(DOCUMENT_FIELDS.values())
 
     def spec(self, kind: str) -> FieldSpec:
         typed = self.cleaned_data
         field_type = (
             (typed["type"] or FieldType.TEXT) if kind == Kind.DOCUMENTS else FieldType.LABEL
         )
-        return FieldSpec(typed["name"], FieldType(field_type), typed["definition"])
+        spec = FieldSpec(typed["name"], FieldType(field_type), typed["definition"])
+        return definitions.recognised(spec)
 
 
-FieldRows: Any = forms.formset_factory(FieldForm, extra=ROWS, max_num=definitions.MAX_FIELDS)
+class FieldRow(SavesOnlyEdits, forms.Form):
+    title = forms.CharField(max_length=60, required=False)
+    need = forms.ChoiceField(choices=Field.Need)
+    definition = forms.CharField(max_length=200, required=False)
 
+    def __init__(self, field: Field, data: Any) -> None:
+        initial = {name: getattr(field, name) for name in self.base_fields}
+        prefix = f"field-{field.pk}"
+        # A field that was added after the page was opened has no row in what it sends.
+        super().__init__(data if f"{prefix}-need" in data else None, initial=initial, prefix=prefix)
+        self.field = field
 
-@allow(ADMINS)
-def new_project(request: Request) -> HttpResponse:
-    form, rows = ProjectForm(request.POST or None), FieldRows(request.POST or None)
-    if form.is_valid() and rows.is_valid():
-        name, slug, kind = (form.cleaned_data[key] for key in ("name", "slug", "kind"))
-        specs = [row.spec(kind) for row in rows if row.cleaned_data]
+    def save(self, user: User) -> None:
+        typed = self.cleaned_data
         try:
-            project = definitions.create(slug or slugify(name)[:50], Kind(kind), specs, name)
-            return redirect("overview", project.slug)
+            definitions.describe(self.field, typed["title"], typed["definition"])
+            policy.change(self.field, user, {"need": typed["need"]})
         except Refused as problem:
-            form.add_error(None, str(problem))
-    return render(request, "fields/new_project.html", {"form": form, "rows": rows})
+            self.add_error(None, str(problem))
 
 
 @allow(ADMINS)
 def fields(request: Request, project: Project) -> HttpResponse:
-    form = FieldForm(request.POST or None)
-    if form.is_valid():
+    rows = [FieldRow(field, request.POST) for field in project.fields.all()]
+    new = NewFieldForm(request.POST if "name" in request.POST else None)
+    if any(row.is_bound for row in rows) and _saved(request, rows):
+        return _after_saving(request, project)
+    if new.is_valid():
         try:
-            field = definitions.add_field(project, form.spec(project.kind))
-            messages.success(request, f"Added {field.name}. People answer it until it is learned.")
+            field = definitions.add_field(project, new.spec(project.kind))
+            is_builtin = project.has_documents and field.name in DOCUMENT_FIELDS
+            how = "It is built in." if is_builtin else "People answer it until it is learned."
+            messages.success(request, f"Added {field.title}. {how}")
             return redirect("fields", project.slug)
         except Refused as problem:
-            form.add_error(None, str(problem))
+            new.add_error(None, str(problem))
     only = None if project.has_documents else ["name", "definition"]
-    return render(request, "fields/page.html", {"project": project, "form": form, "only": only})
+    context = {"project": project, "rows": rows, "form": new, "only": only}
+    return render(request, "fields/page.html", context)
 
 
-@allow(ADMINS)
-@require_POST
-def define(request: Request, project: Project, field_id: int) -> HttpResponse:
-    field = get_object_or_404(project.fields, pk=field_id)
-    with showing_refusal(request):
-        definitions.define(field, request.POST.get("definition", ""))
-        messages.success(request, f"Saved the definition of {field.name}.")
+def _saved(request: Request, rows: list[FieldRow]) -> bool:
+    sent = [row for row in rows if row.is_bound]
+    if any(row.errors for row in sent):
+        return False
+    # Newly required fields go first, because a project may never be without one.
+    for row in sorted(sent, key=lambda row: row.cleaned_data["need"] != Field.Need.REQUIRED):
+        if row.has_changed():
+            row.save(request.user)
+    return not any(row.errors for row in sent)
+
+
+def _after_saving(request: Request, project: Project) -> HttpResponse:
+    """The buttons in a row save the table too, so that nothing typed into it is lost."""
+    action, _, field_id = request.POST.get("action", "").partition(" ")
+    field = project.fields.filter(pk=field_id).first() if field_id.isdecimal() else None
+    if field and action == "remove":
+        return redirect("remove-field", project.slug, field.pk)
+    if field and action in MOVES:
+        definitions.move(field, MOVES[action])
+        return redirect(f"{request.path}#{action}-{field.pk}")  # keeps the button in focus
+    messages.success(request, "Saved.")
     return redirect("fields", project.slug)
 
 
+@allow(ADMINS)
+def remove(request: Request, project: Project, field_id: int) -> HttpResponse:
+    field = get_object_or_404(project.fields, pk=field_id)
+    if "remove" in request.POST or "off" in request.POST:
+        with showing_refusal(request):
+            if "off" in request.POST:
+                policy.change(field, request.user, {"need": Field.Need.OFF})
+                messages.success(request, f"Switched {field.title} off.")
+            else:
+                removal.remove_field(field)
+                messages.success(request, f"Removed {field.title}.")
+        return redirect("fields", project.slug)
+    context = {"project": project, "field": field, "obstacle": removal.why_field_stays(field)}
+    return render(request, "fields/remove.html", context)
+
+
 urlpatterns = [
-    path("new-project", new_project, name="new-project"),
     path("projects/<slug:slug>/fields", fields, name="fields"),
-    path("projects/<slug:slug>/fields/<int:field_id>", define, name="define-field"),
+    path("projects/<slug:slug>/fields/<int:field_id>", remove, name="remove-field"),
 ]

@@ -1,9 +1,13 @@
 """A project's overview: dropping files in, and watching them being read."""
 
 from contextlib import suppress
+from pathlib import Path
 
+from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.views.decorators.http import require_POST
 
@@ -13,11 +17,14 @@ from reviewapp.services.accounts.access import EVERYONE, REVIEWERS
 from reviewapp.services.common import jobs
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.gate import audit_sampling
-from reviewapp.services.intake import archives, uploads
-from reviewapp.services.projects import status
+from reviewapp.services.intake import archives, listings, staging, uploads
+from reviewapp.services.projects import first_steps, status
 from reviewapp.web.access import Request, allow
+from reviewapp.web.labelled import address_of
+from reviewapp.web.refusals import refusing_in_json, showing_refusal
 
 LISTED = 12
+FAILED_ON_A_PAGE = 100
 
 
 @allow(EVERYONE)
@@ -33,8 +40,13 @@ def overview(request: Request, project: Project) -> HttpResponse:
         "undrawn": audit_sampling.undrawn(project).count(),
         "failed": items.filter(state=State.FAILED).order_by("-turn", "-id")[:LISTED],
         "latest": items.order_by("-received_at")[:LISTED],
+        "has_more_failed": counts["failed"] > LISTED,
         "max_bytes": MAX_FILE_BYTES,
+        "is_new": first_steps.reviews_everything(project, counts),
     }
+    if request.user.is_admin:
+        context["steps"] = first_steps.checklist(project, counts)
+        context["labelled_uploads"] = project.labelled_uploads.order_by("-pk")[:LISTED]
     return render(
         request, "intake/status.html" if request.htmx else "intake/overview.html", context
     )
@@ -42,25 +54,41 @@ def overview(request: Request, project: Project) -> HttpResponse:
 
 @allow(REVIEWERS)
 @require_POST
+@refusing_in_json
 def upload(request: Request, project: Project) -> HttpResponse:
     if not (file := request.FILES.get("file")):
-        return JsonResponse({"detail": "No file was sent."}, status=400)
-    source, bulk = request.POST.get("source", ""), "bulk" in request.POST
-    try:
-        if archives.is_archive(file.name or ""):
-            found = archives.add_archive(project, file)
-            counts = {"added": len(found.added), "present": len(found.present)}
-            return JsonResponse(counts | {"problems": found.problems})
-        _, is_new = uploads.add_file(project, file.name or "", file, source=source, bulk=bulk)
-    except Refused as problem:
-        return JsonResponse({"detail": str(problem)}, status=problem.status)
-    return JsonResponse({"added": int(is_new), "present": int(not is_new), "problems": []})
+        raise Refused("No file was sent.")
+    name, source, bulk = file.name or "", request.POST.get("source", ""), "bulk" in request.POST
+    if listings.is_table(Path(name)):
+        raise Refused(archives.TABLE_NOT_READ)
+    if not archives.is_archive(name):
+        _, is_new = uploads.add_file(project, name, file, source=source, bulk=bulk)
+        return JsonResponse({"added": int(is_new), "present": int(not is_new), "problems": []})
+    archive = archives.Archive(file)
+    if archive.tables and request.user.is_admin:
+        return JsonResponse({"page": address_of(staging.add_archive(project, name, archive))})
+    found = archives.add_members(project, archive)
+    counts = {"added": len(found.added), "present": len(found.present)}
+    return JsonResponse(counts | {"problems": found.problems})
+
+
+@allow(REVIEWERS)
+def failed(request: Request, project: Project) -> HttpResponse:
+    """Lists the failed files. A POST tries them all again."""
+    if request.method == "POST":
+        count = uploads.retry_all(project)
+        messages.success(request, f"Trying {count:,} file{pluralize(count)} again.")
+        return redirect("overview", project.slug)
+    items = Paginator(project.items.filter(state=State.FAILED).order_by("-id"), FAILED_ON_A_PAGE)
+    context = {"project": project, "failed": items.get_page(request.GET.get("page"))}
+    return render(request, "intake/failed.html", context)
 
 
 @allow(REVIEWERS)
 @require_POST
 def load_samples(request: Request, project: Project) -> HttpResponse:
-    uploads.add_samples(project)
+    with showing_refusal(request):
+        uploads.add_samples(project)
     return redirect("overview", project.slug)
 
 
@@ -76,5 +104,6 @@ urlpatterns = [
     path("projects/<slug:slug>/", overview, name="overview"),
     path("projects/<slug:slug>/upload", upload, name="upload"),
     path("projects/<slug:slug>/samples", load_samples, name="samples"),
+    path("projects/<slug:slug>/failed", failed, name="failed"),
     path("items/<int:item_id>/retry", retry, name="retry"),
 ]

@@ -31,7 +31,7 @@ class PersonForm(SavesOnlyEdits, forms.ModelForm):
         help_text="At least 8 characters. They can change it.",
     )
     projects = forms.ModelMultipleChoiceField(
-        Project.objects.all(),
+        Project.objects.filter(removal=None),
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="An admin has every project.",

@@ -3,8 +3,12 @@
 const form = document.getElementById("upload");
 const AT_ONCE = 3;
 const BULK_FROM = 20;
-const SIDE_FILE = /(^|\/)(\.|__MACOSX\/|(labels\.csv|sources\.csv|thumbs\.db|desktop\.ini)$)/i;
+// As in services/intake/listings.py. They are sorted out here so that they need not be sent.
+const LITTER = /(^|\/)(__MACOSX\/|(\._[^/]*|\.ds_store|sources\.csv|thumbs\.db|desktop\.ini)$)/i;
+const HIDDEN = /^(.*?\/)??\.[^/]*/;
+const TABLE = /(^|\/)labels\.csv$/i;
 const totals = { all: 0, finished: 0, added: 0, present: 0 };
+const labelledPages = [];
 
 async function filesIn(entry) {
   if (entry.isFile) {
@@ -27,25 +31,17 @@ function complain(sentence) {
   document.getElementById("upload-problems").append(line);
 }
 
-async function send({ file, source }, bulk) {
-  const limit = Number(form.dataset.maxBytes);
-  if (file.size > limit && !/\.zip$/i.test(file.name)) {
-    throw new Error(`This file is over the limit of ${limit / 2 ** 20} MB.`);
-  }
+async function post(address, values) {
   const body = new FormData();
   body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
-  body.set("source", source);
-  if (bulk) body.set("bulk", "1");
-  body.set("file", file);
-  const response = await fetch(form.action, { method: "POST", body }).catch(() => {
-    throw new Error("The server could not be reached. Add this file again.");
+  for (const [name, value] of Object.entries(values)) body.set(name, value);
+  const response = await fetch(address, { method: "POST", body }).catch(() => {
+    throw new Error("The server could not be reached. Add it again.");
   });
   if (response.redirected) throw new Error("You have been signed out. Sign in and add it again.");
   const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.detail ?? `The server refused it: ${response.statusText}.`);
-  totals.added += answer.added;
-  totals.present += answer.present;
-  answer.problems.forEach(complain);
+  if (!response.ok) throw new Error(answer.detail ?? `The server refused it, with error ${response.status}.`);
+  return answer;
 }
 
 function showProgress() {
@@ -57,22 +53,69 @@ function showProgress() {
     : `${totals.added} added${present}.`;
 }
 
-async function upload(files) {
-  const waiting = files.filter(({ source }) => !SIDE_FILE.test(source));
-  const bulk = waiting.length >= BULK_FROM;
-  totals.all += waiting.length;
+async function sendEach(files, send, report) {
+  const waiting = [...files];
+  const bulk = files.length >= BULK_FROM;
+  const limit = Number(form.dataset.maxBytes);
+  totals.all += files.length;
   showProgress();
-  const sendAll = async () => {
+  const sendWaiting = async () => {
     while (waiting.length) {
       // In random order, so that the first files to be audited are a fair sample of a large drop.
       const [next] = waiting.splice(bulk ? Math.random() * waiting.length : 0, 1);
-      await send(next, bulk).catch((error) => complain(`${next.source}: ${error.message}`));
+      if (next.file.size > limit && !/\.zip$/i.test(next.file.name)) {
+        report(`${next.source}: This file is over the limit of ${limit / 2 ** 20} MB.`);
+      } else {
+        await send(bulk ? { ...next, bulk: 1 } : next).catch((error) => report(`${next.source}: ${error.message}`));
+      }
       totals.finished += 1;
       showProgress();
     }
   };
-  await Promise.all(Array.from({ length: bulk ? AT_ONCE : 1 }, sendAll));
+  await Promise.all(Array.from({ length: bulk ? AT_ONCE : 1 }, sendWaiting));
+}
+
+async function addToProject(values) {
+  const answer = await post(form.action, values);
+  if (answer.page) return labelledPages.push(answer.page); // a ZIP with labels
+  totals.added += answer.added;
+  totals.present += answer.present;
+  answer.problems.forEach(complain);
+}
+
+/** Send a labelled folder to a page of its own, where the admin says what it is for. */
+async function stage(files, table, problems) {
+  const { page } = await post(form.dataset.labelled, { name: table.source.split("/").at(-2) ?? "" });
+  await sendEach(files, (values) => post(`${page}/files`, values), (sentence) => problems.push(sentence));
+  await post(`${page}/files`, { problems: problems.slice(0, 200).join("\n") });
+  labelledPages.push(page);
+}
+
+function hiddenAmong(files) {
+  const counts = new Map();
+  for (const { source } of files) {
+    const [top] = source.match(HIDDEN) ?? [];
+    if (top) counts.set(top, (counts.get(top) ?? 0) + 1);
+  }
+  return [...counts].map(
+    ([top, count]) => `${top}: Its name starts with a dot, which means hidden, so ${count} ${count === 1 ? "file was" : "files were"} left out.`,
+  );
+}
+
+async function upload(dropped) {
+  const meant = dropped.filter(({ source }) => !LITTER.test(source));
+  const files = meant.filter(({ source }) => !HIDDEN.test(source));
+  const table = files.find(({ source }) => TABLE.test(source));
+  if (table && form.dataset.labelled) {
+    await stage(files, table, hiddenAmong(meant)).catch((error) => complain(`${table.source}: ${error.message}`));
+  } else {
+    hiddenAmong(meant).forEach(complain);
+    await sendEach(files, addToProject, complain);
+  }
   htmx.trigger(document.body, "uploaded");
+  // Otherwise the page stays, for what it has to say, and lists the labelled uploads.
+  const isAllSaid = totals.finished === totals.all && !document.querySelector("#upload-problems li");
+  if (labelledPages.length === 1 && isAllSaid) location.assign(labelledPages.pop());
 }
 
 if (form) {
@@ -92,7 +135,10 @@ if (form) {
       const entry = item.webkitGetAsEntry();
       return entry ? filesIn(entry) : [named(item.getAsFile())];
     });
-    upload((await Promise.all(dropped)).flat());
+    Promise.all(dropped).then(
+      (found) => upload(found.flat()),
+      (error) => complain(`Nothing was added, because a file could not be opened: ${error.message}`),
+    );
   });
   window.addEventListener("beforeunload", (event) => {
     if (totals.finished < totals.all) event.preventDefault();

@@ -7,8 +7,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from reviewapp.management.base import own_command, own_environment
 from reviewapp.management.commands import up
+from reviewapp.project.children import own_command, own_environment
 from reviewapp.services.common import jobs
 from reviewapp.services.common.engine import load_engine
 from reviewapp.services.operations import demo, setup

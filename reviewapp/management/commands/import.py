@@ -9,8 +9,9 @@ from tqdm import tqdm
 from reviewapp.management.base import AppCommand
 from reviewapp.schema.labels import TABLE
 from reviewapp.services.common import jobs
-from reviewapp.services.common.errors import TooLarge
-from reviewapp.services.intake import uploads
+from reviewapp.services.common.errors import Refused, StorageFailed
+from reviewapp.services.intake import listings, uploads
+from reviewapp.services.review import history
 
 
 class Command(AppCommand):
@@ -24,33 +25,33 @@ class Command(AppCommand):
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         project = self.project(options["project"])
+        uploads.check_open(project)
         if not folder.is_dir():
             raise CommandError(f"{folder} is not a folder.")
+        listed = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
         known = {}
-        if (folder / TABLE).exists() and not options["ignore_labels"]:
-            rows = self.labelled_rows(project, folder, options["date_order"])
-            known = {row.path: row.answers for row in rows}
-        paths = list(uploads.files_under(folder))
+        if not options["ignore_labels"]:
+            if (folder / TABLE).exists():
+                rows = self.labelled_rows(project, folder, options["date_order"])
+                known = {row.path.relative_to(folder): row.answers for row in rows}
+            for table in filter(listings.is_table, listed):
+                if table != Path(TABLE):
+                    self.say(f"{table} is not read: only {folder / TABLE} is.")
+        for sentence in listings.hidden_files(path for path in listed if path not in known):
+            self.say(sentence)
+        paths = [path for path in listed if path in known or not listings.is_side_file(path)]
         random.shuffle(paths)  # the worker starts at once, and must meet a fair sample first
         counts: Counter[str] = Counter()
         for path in tqdm(paths, unit="file"):
-            source, answers = str(path.relative_to(folder)), known.get(path) or None
             try:
-                with path.open("rb") as file:
-                    _, is_new = uploads.add_file(
-                        project, path.name, file, source=source, bulk=True, known_answers=answers
-                    )
-            except (TooLarge, OSError) as problem:
-                self.say(f"{source}: {problem}")
-                counts["refused"] += 1
-            else:
-                counts.update(new=is_new, present=not is_new, labelled=bool(is_new and answers))
-        self.stdout.write(
-            f"Queued {counts['new']:d} files; {counts['present']:d} were already here."
-        )
-        if counts["labelled"]:
-            self.stdout.write(f"{counts['labelled']:d} have labels, and will not need a review.")
+                with (folder / path).open("rb") as file:
+                    counts[history.import_file(project, path, file, known.get(path))] += 1
+            except StorageFailed:
+                raise
+            except (Refused, OSError) as problem:
+                self.say(f"{path}: {problem}")
+        self.stdout.write("\n".join(history.summary(counts)))
         if not jobs.has_worker(project.kind):
             self.say("No worker is running. They will be read when the app is started.")
-        if counts["refused"]:
-            raise CommandError(f"{counts['refused']} files were refused.")
+        if refused := len(paths) - counts.total():
+            raise CommandError(f"{refused} files were refused, or their labels were.")

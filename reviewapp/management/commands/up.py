@@ -5,10 +5,11 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from reviewapp.management.base import AppCommand, own_environment
+from reviewapp.management.base import AppCommand
 from reviewapp.management.commands.web import add_address_arguments, listen
 from reviewapp.management.supervisor import Arguments, supervise
 from reviewapp.project import variables
+from reviewapp.project.children import own_environment
 
 
 class Command(AppCommand):

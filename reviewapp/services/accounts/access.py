@@ -11,9 +11,10 @@ EVERYONE = tuple(Role)
 
 
 def projects_of(user: User) -> QuerySet[Project]:
-    return Project.objects.all() if user.is_admin else Project.objects.filter(members=user)
+    projects = Project.objects.filter(removal=None)
+    return projects if user.is_admin else projects.filter(members=user)
 
 
 def items_of(user: User) -> QuerySet[Item]:
-    items = Item.objects.filter(deleted_at=None).select_related("project")
+    items = Item.objects.filter(deleted_at=None, project__removal=None).select_related("project")
     return items if user.is_admin else items.filter(project__members=user)

@@ -21,7 +21,7 @@ from reviewapp.services.common.queries import ids_in
 from reviewapp.services.exporting import records
 from reviewapp.services.exporting.formats import Download
 from reviewapp.services.exporting.records import MODEL, NOBODY, ExportRange, Record
-from reviewapp.services.intake import uploads
+from reviewapp.services.intake import listings
 
 SOURCES = "sources.csv"
 ABSENT = "-"
@@ -107,7 +107,7 @@ def _path(item: Item) -> str:
     """A folder for each item keeps names apart without changing them."""
     name = UNSAFE_IN_A_NAME.sub("_", item.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
     name = name.strip(". ")
-    return f"{item.pk}/{name if name and name.lower() not in uploads.SIDE_FILES else f'_{name}'}"
+    return f"{item.pk}/{name if name and name.lower() not in listings.SIDE_FILES else f'_{name}'}"
 
 
 def _header(project: Project, fields: Sequence[Field]) -> list[str]:

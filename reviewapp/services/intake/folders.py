@@ -16,7 +16,7 @@ from django.utils import timezone
 from reviewapp.models import Project, TakenFile, WatchedFolder
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common.errors import Refused, StorageFailed
-from reviewapp.services.intake import archives, uploads
+from reviewapp.services.intake import archives, listings, uploads
 from reviewapp.services.intake.deleted_files import DeletedBefore
 
 QUIET_SECONDS = 10
@@ -48,12 +48,15 @@ def watch(project: Project, path: str) -> None:
 
 
 def _allowed(path: str) -> Path:
-    folder, roots = Path(path).resolve(), [root.resolve() for root in settings.WATCH_ROOTS]
+    # Unlike Path.resolve, realpath does not raise for a link that loops.
+    folder, *roots = (Path(os.path.realpath(each)) for each in (path, *settings.WATCH_ROOTS))
     if not any(folder.is_relative_to(root) for root in roots):
         raise Refused(
             f"The folder must be inside {' or '.join(map(str, roots))}. "
             "The operator can allow others in REVIEWAPP_WATCH_ROOTS."
         )
+    if any(map(os.path.islink, (folder, *folder.parents))):
+        raise Refused("This path has a link that leads back to itself.")
     return folder
 
 
@@ -139,11 +142,13 @@ def _listed(folder: Path, problems: list[str]) -> Iterator[tuple[str, Path]]:
         problems.append(f"{error.filename}: {error.strerror}")
 
     for parent, folders, names in os.walk(folder, onerror=note):
-        folders[:] = [name for name in folders if not uploads.is_side_file(Path(name))]
+        folders[:] = [name for name in folders if not listings.is_side_file(Path(name))]
         for name in sorted(names):
-            if uploads.is_side_file(Path(name)) or name.lower().endswith(UNFINISHED):
-                continue
             path = Path(parent, name)
+            if listings.is_table(Path(name)):
+                problems.append(f"{path.relative_to(folder)}: {archives.TABLE_NOT_READ}")
+            if listings.is_side_file(Path(name)) or name.lower().endswith(UNFINISHED):
+                continue
             with suppress(OSError):  # it has just gone
                 status = path.lstat()
                 if stat.S_ISREG(status.st_mode) and status.st_size:
@@ -154,5 +159,5 @@ watchers: dict[tuple[int, str], Watcher] = {}
 
 
 def take_new_files() -> None:
-    for watched in WatchedFolder.objects.select_related("project"):
+    for watched in WatchedFolder.objects.filter(project__is_active=True).select_related("project"):
         watchers.setdefault((watched.pk, watched.path), Watcher()).look(watched)

@@ -17,10 +17,8 @@ from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Conflict, Refused, TooLarge
-from reviewapp.services.intake import deleted_files
+from reviewapp.services.intake import deleted_files, listings
 
-# What operating systems and labelled folders leave beside the real files.
-SIDE_FILES = ("labels.csv", "sources.csv", "thumbs.db", "desktop.ini", "__macosx")
 LINK = re.compile(r"https?://[^\s\x00-\x1f]{1,1990}", re.IGNORECASE)
 
 
@@ -29,6 +27,11 @@ def read_limited(file: IO[bytes]) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge(f"This file is over the limit of {MAX_FILE_BYTES // 2**20} MB.")
     return data
+
+
+def check_open(project: Project) -> None:
+    if not project.is_active:
+        raise Conflict(f"{project.name} is switched off, so it takes no new files.")
 
 
 def add_file(
@@ -43,6 +46,7 @@ def add_file(
     sent_on_purpose: bool = True,
 ) -> tuple[Item, bool]:
     """The item for these bytes, and whether it is new. Bulk files wait behind single uploads."""
+    check_open(project)
     if source_url and not LINK.fullmatch(source_url):
         raise Refused("The source's link must be an http or https address.")
     data = read_limited(file)
@@ -86,13 +90,17 @@ def retry(item: Item) -> None:
     jobs.wake(item.project.kind)
 
 
-def is_side_file(relative: Path) -> bool:
-    return any(part.startswith(".") or part.lower() in SIDE_FILES for part in relative.parts)
+def retry_all(project: Project) -> int:
+    """Each keeps its turn, so that a failed backlog does not get ahead of single uploads."""
+    failed = project.items.filter(state=State.FAILED)
+    if count := failed.update(state=State.QUEUED, attempts=0, error=""):
+        jobs.wake(project.kind)
+    return count
 
 
 def files_under(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and not is_side_file(path.relative_to(folder)):
+        if path.is_file() and not listings.is_side_file(path.relative_to(folder)):
             yield path
 
 

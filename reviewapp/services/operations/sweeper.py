@@ -9,9 +9,11 @@ from reviewapp.schema.fields import Kind
 from reviewapp.services import deletion
 from reviewapp.services.common import jobs
 from reviewapp.services.exporting.webhooks import deliveries
-from reviewapp.services.intake import folders
+from reviewapp.services.intake import folders, staging
 from reviewapp.services.learning import refitting, retraining
+from reviewapp.services.operations import pilot_jobs, removal
 from reviewapp.services.reporting import tallying
+from reviewapp.services.review import history
 from reviewapp.services.scoring import claims, routing
 
 
@@ -38,7 +40,9 @@ def reroute() -> None:
 
 
 def wake_training() -> None:
-    if jobs.has_worker(jobs.TRAINING) and any(map(retraining.has_work, Project.objects.all())):
+    if not jobs.has_worker(jobs.TRAINING):
+        return
+    if pilot_jobs.has_work() or any(map(retraining.has_work, Project.objects.all())):
         jobs.wake(jobs.TRAINING)
 
 
@@ -61,5 +65,9 @@ CHORES: dict[Callable[[], object], float] = {
     tallying.catch_up: 1,
     deliveries.deliver_due: 1,
     folders.take_new_files: 2,
+    history.import_staged: 1,
+    staging.delete_unused: 60,
+    pilot_jobs.delete_scratch_folders: 60,
     deletion.delete_expired: 30,
+    removal.delete_removed: 3,
 }

@@ -15,6 +15,7 @@ from reviewapp.services.accounts import people
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders
+from reviewapp.services.projects import definitions
 from reviewapp.services.reporting import costs
 from reviewapp.web.edits import SavesOnlyEdits
 
@@ -30,6 +31,24 @@ class Card(SavesOnlyEdits, forms.Form):
 
     def save(self, user: User) -> str:
         raise NotImplementedError
+
+
+class ProjectCard(Card):
+    name = forms.CharField(max_length=100)
+    place = forms.IntegerField(label="Place in the list of projects", min_value=1, max_value=9999)
+    is_active = forms.BooleanField(
+        required=False,
+        label="Takes new files",
+        help_text="When this is off, its items can still be reviewed and exported.",
+    )
+
+    def prepare(self) -> None:
+        self.initial = {name: getattr(self.project, name) for name in ("name", "is_active")}
+        self.initial["place"] = definitions.place_of(self.project)
+
+    def save(self, user: User) -> str:
+        definitions.change_project(self.project, **self.cleaned_data)
+        return "Saved the project."
 
 
 class FieldChoices(forms.ModelMultipleChoiceField):
@@ -173,6 +192,7 @@ class RetentionCard(Card):
 
 
 CARDS: dict[str, type[Card]] = {
+    "project": ProjectCard,
     "costs": CostsCard,
     "members": MembersCard,
     "webhook": WebhookCard,

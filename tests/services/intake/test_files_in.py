@@ -23,16 +23,17 @@ def sources(project):
     return sorted(project.items.filter(deleted_at=None).values_list("source", flat=True))
 
 
-def test_each_file_of_a_zip_keeps_its_path_and_a_bad_one_fails_alone(bills, site):
+def test_each_file_of_a_zip_keeps_its_path_and_a_bad_one_fails_alone(bills, reviewer, client):
+    client.force_login(reviewer)
     members = {"März/a.png": b"a", "..\\..\\b.png": b"b", "c/copy.png": b"a", "torn.png": b"whole"}
     members |= {"__MACOSX/._a.png": b"x", "empty/": b"", "inner.zip": b"z", "labels.csv": b"file"}
     upload = SimpleUploadedFile("Scans.ZIP", zipped(members).replace(b"whole", b"broke"))
-    answer = site.post("/projects/bills/upload", {"file": upload}).json()
+    answer = client.post("/projects/bills/upload", {"file": upload}).json()
     assert (answer["added"], answer["present"], sources(bills)) == (2, 1, ["März/a.png", "b.png"])
     assert [problem.split()[0] for problem in answer["problems"]] == [
         "torn.png:",
         "inner.zip:",
-        "labels.csv",
+        "labels.csv:",
     ]
 
 
@@ -131,3 +132,12 @@ def test_only_the_operators_roots_can_be_watched_by_one_project_each(bills, rece
         folders.watch(receipts, f"{folder}/../../elsewhere")
     with pytest.raises(Refused, match="overlaps"):
         folders.watch(receipts, str(folder.parent))
+
+
+def test_a_link_that_loops_is_named_as_the_problem(bills, folder, look_at, site):
+    folder.rmdir()
+    folder.symlink_to(folder)
+    look_at(0)
+    assert "leads back to itself" in site.get("/projects/bills/settings").text
+    sent = site.post("/projects/bills/settings", {"card": "folder", "path": folder / "scans"})
+    assert "leads back to itself" in str(sent.context["cards"]["folder"].errors)
