@@ -12,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.apps import apps
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
@@ -131,19 +130,11 @@ def _restore_rows(folder: Path, manifest: Manifest, tables: list[table_dump.Tabl
     _check_unused()
     table_dump.empty(tables)
     for table in tables:
-        names = manifest.columns.get(table._meta.db_table) or _columns_in_first_release(table)
+        names = manifest.columns[table._meta.db_table]
         count = table_dump.insert(table, names, _read_lines(_path_of(table, folder)))
         if count != manifest.rows[table._meta.db_table]:
             raise ValueError(f"{_path_of(table, folder)} is incomplete.")
     table_dump.continue_ids(tables)
-
-
-def _columns_in_first_release(table: table_dump.Table) -> list[str]:
-    """Its backups name no columns. They have them in the order in which the models still do."""
-    if table._meta.model_name == "ledger":  # since renamed
-        return ["item_id", "zone", "lines"]
-    today = table_dump.column_names(apps.get_model(table._meta.label))
-    return sorted(table_dump.column_names(table), key=today.index)
 
 
 def _check_unused() -> None:
