@@ -19,7 +19,7 @@ from benchmarks.support import synthetic_items
 
 REPORTS = {
     "Report page": "/projects/receipts/report",
-    "Report page, by day": "/projects/receipts/report?by=day",
+    "Whole report, by day": "/projects/receipts/report?view=all&by=day",
     "Report as JSON": "/api/projects/receipts/report",
     "Export page": "/projects/receipts/export",
 }

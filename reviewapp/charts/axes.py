@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-MOST_LABELS = 7
+MOST_LABELS = 5
 FEWEST_SLOTS = 7  # so that a single bar does not fill the chart
 
 

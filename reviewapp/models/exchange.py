@@ -1,5 +1,7 @@
 """How files reach a project from other systems, and how its results go back to them."""
 
+from datetime import timedelta
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -100,6 +102,8 @@ class BatchRow(models.Model):
 
 
 class Webhook(models.Model):
+    LONGEST_PAUSE = timedelta(hours=6)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="webhooks")
     url = models.CharField(max_length=2000)
     secret = models.CharField(max_length=64)
@@ -112,7 +116,8 @@ class Webhook(models.Model):
 
     @property
     def is_paused(self) -> bool:
-        return self.paused_until is not None and self.paused_until > timezone.now()
+        now = timezone.now()  # a longer pause means that the clock has been set back
+        return self.paused_until is not None and now < self.paused_until <= now + self.LONGEST_PAUSE
 
 
 class Delivery(models.Model):

@@ -25,7 +25,7 @@ from reviewapp.models import (
 from reviewapp.services.common import storage
 from reviewapp.services.common.errors import Conflict
 from reviewapp.services.common.queries import descendants
-from reviewapp.services.exporting import owed
+from reviewapp.services.exporting import batches, owed
 from reviewapp.services.exporting.owed import Owed
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.gate import confirmed_counts
@@ -141,7 +141,7 @@ def _scrub(item: Item) -> None:
         reading.delete()
     item.predictions.all().delete()  # and with them its entries
     item.other_sources.all().delete()
-    item.batch_rows.update(record=None)
+    batches.blank_rows_of(item)
     item.reviews.exclude(kind=Review.Kind.CLOSE).update(note="")
     Decision.objects.filter(review__item=item).delete()
     deliveries.drop_unsent(item)
@@ -175,7 +175,7 @@ def expired(project: Project, days: int) -> QuerySet[Item]:
 
 
 def delete_expired() -> None:
-    """An item is kept until its correction is in a batch, and while a message about it waits."""
+    """An item is kept while a correction or a webhook message about it has yet to go out."""
     for project in Project.objects.exclude(retention_days=None):
         deadline = time.monotonic() + TURN_SECONDS
         old = expired(project, project.retention_days or 0)
@@ -198,6 +198,8 @@ def _expire(still_expired: QuerySet[Item]) -> bool:
         return False
     plan = plan_for(item)
     if any(each.change or each.waiting for each in plan.owed):
+        return False
+    if any(owed.just_corrected(each.project).filter(item=each) for each in (item, *plan.sources)):
         return False
     _carry_out(plan, None)
     return True

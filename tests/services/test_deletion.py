@@ -191,8 +191,13 @@ def test_retention_waits_until_a_batch_has_listed_the_correction(bills, admin, a
         (rejected.pk, "withdrawn", ""),
         (split.pk, "withdrawn", ""),
     ]
+    deletion.delete_expired()  # people get time to download the batch
+    assert list(bills.items.filter(state=State.DELETED)) == [plain]
+    clock("2026-03-17 12:00")
     deletion.delete_expired()
     assert not bills.items.exclude(state=State.DELETED).exists()
+    rows = csv_rows(api.get("/api/projects/bills/batches/2?corrections=true"))
+    assert (rows[1]["status"], rows[1]["total_before"]) == ("withdrawn and deleted", "")
 
 
 def test_deleting_by_hand_says_what_is_owed_and_leaves_a_record(bills, admin, api, site):

@@ -90,6 +90,14 @@ def close(project: Project, user: User) -> Batch:
     return batch
 
 
+def blank_rows_of(item: Item) -> None:
+    """For deletion. A correction keeps its kind, which the payer may not have seen yet."""
+    item.batch_rows.filter(is_correction=False).update(record=None)
+    for row in item.batch_rows.filter(is_correction=True):
+        row.record = row.record and _without_values(item.pk, f"{row.record['status']} and deleted")
+        row.save(update_fields=["record"])
+
+
 def download(batch: Batch, form: Format, *, corrections: bool) -> Download:
     rows = batch.rows.filter(is_correction=corrections).order_by("pk")
     stored = (

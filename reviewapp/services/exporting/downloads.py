@@ -8,6 +8,7 @@ from reviewapp.services.common.spreadsheets import Column, Table
 from reviewapp.services.exporting import formats, records
 from reviewapp.services.exporting.formats import Download, Format
 from reviewapp.services.exporting.records import ExportRange
+from reviewapp.services.reporting import estimates
 from reviewapp.services.reporting.report import Report
 
 
@@ -35,7 +36,7 @@ def of_report(report: Report, form: str, table_name: str | None) -> Download:
 
 
 def _about(report: Report) -> Table:
-    """A workbook travels without the page, so its first sheet says what it rests on."""
+    """A workbook is read without the page, so its first sheet says where the figures come from."""
     totals = report.totals
     facts = {
         "Project": report.span.project.name,
@@ -45,6 +46,10 @@ def _about(report: Report) -> Table:
         "Source of the keying time": report.keying_source,
         "Blind audits timed": report.basis.keying.audits,
         "Audits behind the error": report.errors.audits,
+        "Taken from": estimates.SOURCES[report.errors.source],
+        "Items that nobody opened (%)": _percent(totals["share_untouched"]),
+        "Items with a wrong unchecked value (%)": _percent(totals["share_wrong_items"]),
+        "Error target (%)": _percent(report.span.project.target_error),
         "Hours saved, at least": round(totals["hours_saved_low"], 2),
         "Hours saved, at most": round(totals["hours_saved_high"], 2),
         "Money saved, at least": totals["money_saved_low"],
@@ -53,3 +58,7 @@ def _about(report: Report) -> Table:
     columns = (Column("name", "About"), Column("fact", "This report", missing="unknown"))
     rows = [{"name": name, "fact": fact} for name, fact in facts.items()]
     return Table("about", "About", columns, rows)
+
+
+def _percent(share: float | None) -> float | None:
+    return share and round(100 * share, 2)

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from reviewapp.models import Deletion, Delivery, Item, Project, State
+from reviewapp.models import BatchRow, Deletion, Delivery, Item, Project, State
 from reviewapp.services.exporting import batches
 from reviewapp.services.exporting.webhooks import deliveries
+
+DAYS_TO_DOWNLOAD = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +56,18 @@ def _unlisted_change(item: Item) -> str:
     return next((record["status"] for record in records), "")
 
 
+def just_corrected(project: Project) -> QuerySet[BatchRow]:
+    """Corrections in batches so new that they may not have been downloaded yet."""
+    days = min(DAYS_TO_DOWNLOAD, project.retention_days or DAYS_TO_DOWNLOAD)
+    recent = project.batches.filter(created_at__gt=timezone.now() - timedelta(days=days))
+    return BatchRow.objects.filter(batch__in=recent, is_correction=True)
+
+
 def ids_owing_nothing(project: Project, items: QuerySet[Item]) -> Iterable[int]:
-    """The ids of those that wait for no batch and no queued message. Quick, but not exact."""
+    """Those that wait for no batch and no queued message. A quick first pass before `for_item`."""
     corrected = {record["id"] for record in batches.corrections(project)}
     waiting = Delivery.objects.filter(webhook__project=project, status=Delivery.Status.WAITING)
+    corrected.update(just_corrected(project).values_list("item", flat=True))
     ids = items.exclude(pk__in=waiting.values("event__item")).values_list("pk", flat=True)
     return (pk for pk in ids if pk not in corrected)
 

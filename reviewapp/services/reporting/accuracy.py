@@ -14,7 +14,7 @@ from reviewapp.services.reporting.sums import Span
 SCORES = {"model": "Model confidence (MC)", "word": "Word confidence (WC)"}
 
 
-class Read(NamedTuple):
+class AnswerGroup(NamedTuple):
     """A group of like answers. `model` and `word` count the THRESHOLDS that each score reached."""
 
     field: int
@@ -29,17 +29,17 @@ class Read(NamedTuple):
 
 def of_documents(span: Span, fields: Sequence[Field]) -> list[Table]:
     reads = [
-        Read._make([*map(int, key.split(",")), *sums])
+        AnswerGroup._make([*map(int, key.split(",")), *sums])
         for key, sums in span.by_key(Topic.READ).items()
     ]
     return [_coverage(reads), *(_confusion(reads, fields, score) for score in SCORES)]
 
 
-def _accepted(reads: Sequence[Read], score: str, band: int) -> list[Read]:
+def _accepted(reads: Sequence[AnswerGroup], score: str, band: int) -> list[AnswerGroup]:
     return [read for read in reads if read.present and getattr(read, score) >= band]
 
 
-def _coverage(reads: Sequence[Read]) -> Table:
+def _coverage(reads: Sequence[AnswerGroup]) -> Table:
     true = sum(read.weight for read in reads if read.truly_present)
     rows = []
     for band, threshold in enumerate(THRESHOLDS if reads else (), 1):
@@ -56,7 +56,7 @@ def _coverage(reads: Sequence[Read]) -> Table:
                 }
             )
     columns = (
-        Column("gate", "If the gate were"),
+        Column("gate", "Values accepted at"),
         Column("tec", "TEC", Style.SHARE),
         Column("error", "Wrong among accepted", Style.SHARE),
         Column("answers", "Answers accepted", Style.COUNT),
@@ -64,7 +64,7 @@ def _coverage(reads: Sequence[Read]) -> Table:
     return Table("coverage", "Total entity coverage (TEC)", columns, rows)
 
 
-def _confusion(reads: Sequence[Read], fields: Sequence[Field], score: str) -> Table:
+def _confusion(reads: Sequence[AnswerGroup], fields: Sequence[Field], score: str) -> Table:
     cells: Counter[tuple[int, int]] = Counter()
     for read in _accepted(reads, score, 1):
         cells[read.field, read.truth] += read.weight
@@ -76,7 +76,7 @@ def _confusion(reads: Sequence[Read], fields: Sequence[Field], score: str) -> Ta
         if cells
     ]
     columns = [Column(f"was {title}", title, Style.COUNT) for title in truths.values()]
-    title = f"Confident by {SCORES[score][0].lower()}{SCORES[score][1:]} ≥ {THRESHOLDS[0]}"
+    title = f"Confusion matrix: {SCORES[score]} ≥ {THRESHOLDS[0]}"
     return Table(f"confusion-{score}", title, (Column("predicted", "Read as"), *columns), rows)
 
 

@@ -15,6 +15,11 @@ from reviewapp.services.reporting.sums import Span
 
 FEWEST_AUDITS = 20  # items, for either estimate
 LEEWAY = 0.25  # either side of a keying time that nobody measured
+SOURCES = {
+    "range": "the audits in this range",
+    "so far": "all of the project's audits up to the end of this range",
+    "all": "all of the project's audits",
+}
 TAIL = (1 - CONFIDENCE) / 2
 
 
@@ -48,8 +53,9 @@ class Errors:
     blind_values: int
     wrong: int
     rate: Estimate | None  # among values accepted unseen
+    item_audits: int
     item_rate: Estimate | None  # among items that have a required value accepted unseen
-    source: str  # whose audits: a key of `_widening`
+    source: str  # whose audits: a key of SOURCES
 
 
 def keying_time(span: Span) -> Keying:
@@ -91,7 +97,7 @@ def _from_audits(span: Span, source: str) -> Errors:
     if items >= FEWEST_AUDITS:
         worth = item_weight**2 / (sums["item squares"][1] * SCALE)
         item_rate = _interval(sums["wrong items"][1] / item_weight, worth)
-    return Errors(audits, values, sums["blind"][0], wrong, rate, item_rate, source)
+    return Errors(audits, values, sums["blind"][0], wrong, rate, items, item_rate, source)
 
 
 def _interval(rate: float, sample_size: float) -> Estimate:

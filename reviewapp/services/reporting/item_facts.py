@@ -149,7 +149,7 @@ def _finished(rows: ItemRows, types: Types, finished_at: datetime) -> Iterator[C
         yield from _keying(rows)
     if not item.is_history:
         yield from _sample(rows)
-    yield from _judged(rows, types)
+    yield from _accuracy(rows, types)
 
 
 def _values(rows: ItemRows, types: Types) -> Iterator[Counted]:
@@ -208,7 +208,7 @@ def _sample(rows: ItemRows) -> Iterator[Counted]:
             yield Topic.SAMPLE, "wrong items", 1, weight * SCALE
 
 
-def _judged(rows: ItemRows, types: Types) -> Iterator[Counted]:
+def _accuracy(rows: ItemRows, types: Types) -> Iterator[Counted]:
     entries = {entry.prediction_id: entry for entry in rows.entries}
     for outcome in rows.outcomes:
         if (entry := entries.get(outcome.prediction_id)) is None:

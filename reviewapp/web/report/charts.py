@@ -28,7 +28,14 @@ class Panel:
     table: Table
 
 
-CHARTS = {
+CHARTS = {  # the summary shows the first
+    "items": (
+        "Items done",
+        Series("items_untouched", "Untouched", "unseen"),
+        Series("items_touched", "Checked by a person", "seen"),
+        Series("items_closed", "Rejected, split or moved", "audited"),
+        Series("items_history", "Imported history", "plain"),
+    ),
     "savings": (
         "Hours saved",
         Series("hours_skipping", "By skipping review", "unseen"),
@@ -39,13 +46,6 @@ CHARTS = {
         Series("values_unseen", "Accepted unseen", "unseen"),
         Series("values_reviewed", "Reviewed", "seen"),
         Series("values_audited", "Audited", "audited"),
-    ),
-    "items": (
-        "Items done",
-        Series("items_untouched", "Untouched", "unseen"),
-        Series("items_touched", "Checked by a person", "seen"),
-        Series("items_closed", "Rejected, split or moved", "audited"),
-        Series("items_history", "Imported history", "plain"),
     ),
     "backlog": ("Backlog", Series("backlog", "Items waiting", "plain")),
 }

@@ -34,7 +34,7 @@ def shown(value: Any, style: str, missing: str = "") -> str:
 
 
 def roughly(value: float) -> str:
-    """An estimate, with no more decimals than it can bear."""
+    """An estimate, with fewer decimals the larger it is."""
     decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
     return f"{value:z,.{decimals}f}".replace("-", "−")
 

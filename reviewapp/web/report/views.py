@@ -15,11 +15,13 @@ from reviewapp.models import Project
 from reviewapp.services.accounts.access import ANALYSTS
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import downloads
-from reviewapp.services.reporting import estimates, report
+from reviewapp.services.reporting import estimates, projection, report
+from reviewapp.services.reporting.figures import Figures
 from reviewapp.services.reporting.sums import Step
 from reviewapp.web.access import Request, allow
 from reviewapp.web.ranges import RangeForm
 from reviewapp.web.report.charts import panels_of
+from reviewapp.web.report.parts import VIEWS
 
 
 class ReportForm(RangeForm):
@@ -28,6 +30,16 @@ class ReportForm(RangeForm):
     )
     format = forms.ChoiceField(required=False, choices=[("csv", "CSV"), ("xlsx", "XLSX")])
     table = forms.CharField(required=False)
+    view = forms.ChoiceField(required=False, choices=[(name, name) for name in VIEWS])
+    items_a_month = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=projection.MOST_ITEMS,
+        error_messages=dict.fromkeys(
+            ("invalid", "min_value", "max_value"),
+            f"Items a month must be a whole number from 1 to {projection.MOST_ITEMS:,}.",
+        ),
+    )
 
 
 @allow(ANALYSTS)
@@ -38,11 +50,12 @@ def page(request: Request, project: Project) -> HttpResponseBase:
         asked = form.cleaned_data
         try:
             step = Step(asked["by"]) if asked["by"] else None
-            built = report.build(project, asked["from"], asked["to"], step)
+            built = report.build(project, asked["from"], asked["to"], step, asked["items_a_month"])
             if asked["format"]:
                 download = downloads.of_report(built, asked["format"], asked["table"])
                 return download.response(for_spreadsheet=True)
-            return render(request, "report/page.html", context | _shown(built))
+            context |= _shown(built) | _navigation(request, asked["view"])
+            return render(request, "report/page.html", context)
         except Refused as problem:
             form.add_error(None, str(problem))
     return render(request, "report/page.html", context, status=400)
@@ -60,8 +73,31 @@ def _shown(built: report.Report) -> dict[str, Any]:
         "query": urlencode({"from": span.first, "to": span.last, "by": built.step}),
         "time_zone": settings.TIME_ZONE,
         "fewest_audits": estimates.FEWEST_AUDITS,
+        "audits_used": estimates.SOURCES[built.errors.source],
         "leeway": estimates.LEEWAY,
+        "fewest_items": projection.FEWEST_ITEMS,
+        "recent_days": projection.RECENT_DAYS,
+        "verdict": _verdict(built.totals, span.project.target_error),
     }
+
+
+def _verdict(totals: Figures, target: float) -> tuple[str, str]:
+    """How the share of wrong items stands to the target, and the class of its tag."""
+    share, low, high = (totals[f"share_wrong_items{end}"] or 0 for end in ("", "_low", "_high"))
+    if high <= target:
+        return "Within target", "good"
+    if low > target:
+        return "Over target", "bad"
+    return ("Likely within target", "info") if share <= target else ("May be over target", "doubt")
+
+
+def _navigation(request: Request, view: str) -> dict[str, Any]:
+    kept = [(name, value) for name in ("from", "to", "by") if (value := request.GET.get(name))]
+    links = [
+        (title, urlencode(kept + [("view", name)] * bool(name)), name == view)
+        for name, (title, _) in VIEWS.items()
+    ]
+    return {"view": view, "parts": VIEWS[view][1], "views": links, "kept": kept}
 
 
 def _presets(request: Request) -> list[tuple[str, str, bool]]:

@@ -115,7 +115,7 @@ def test_every_table_of_the_report_can_be_taken_away(bills, admin, api, site):
     answer(bill(bills, unsure=True), admin)
     figures = api.get("/api/projects/bills/report").json()
     assert (figures["items_received"], figures["items_done"]) == (1, 1)
-    page = site.get("/projects/bills/report").text
+    page = site.get("/projects/bills/report?view=all").text
     for number, name in enumerate(figures["tables"], 2):
         assert f"table={name}&amp;format=csv" in page or not figures["tables"][name]
         rows = csv_rows(site.get(f"/projects/bills/report?format=csv&table={name}"))

@@ -53,7 +53,17 @@ def test_on_every_page(bills, admin, site):
     bills.name = name
     bills.save()
     tokens.create(admin, name)
-    tabs = ("", "report", "export", "settings", "queue", "review", "tuning", "learning", "fields")
+    tabs = (
+        "",
+        "report?view=all",
+        "export",
+        "settings",
+        "queue",
+        "review",
+        "tuning",
+        "learning",
+        "fields",
+    )
     others = (
         "/",
         "/people",

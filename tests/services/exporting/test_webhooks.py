@@ -266,3 +266,13 @@ def test_the_page_refuses_a_private_address_by_default(bills, site):
     form = {"card": "webhook", "url": "https://erp.test/hook"}
     assert "REVIEWAPP_WEBHOOK_NETWORKS" in site.post("/projects/bills/settings", form).text
     assert not bills.webhooks.exists()
+
+
+def test_a_clock_set_back_strands_no_message(bills, receiver, clock):
+    clock("2036-03-01 12:00")
+    deliveries.add(bills, receiver.url)
+    receiver.statuses, receiver.retry_after = [503], "60"
+    bill(bills)
+    heard(receiver)
+    clock("2026-03-01 12:00")
+    assert len(heard(receiver)) == 2

@@ -48,7 +48,9 @@ def test_a_range_with_few_audits_borrows_the_projects(bills, admin, clock, site)
         built = report.build(bills, date(2026, month, 1), date(2026, month, 10))
         assert (built.errors.audits, built.errors.source) == (22, source)
         assert built.totals["money_saved"] > 0
-    assert "audits of its own" in site.get("/projects/bills/report?from=2026-03-01").text
+    assert (
+        "audits of its own" in site.get("/projects/bills/report?view=savings&from=2026-03-01").text
+    )
 
 
 def test_the_default_keying_time_is_not_called_the_admins(bills, site):

@@ -42,7 +42,7 @@ def test_too_few_audits_leave_errors_and_money_unknown(bills, admin, site):
     totals = report.build(bills).totals
     assert totals["wrong_values"] is totals["money_saved"] is None
     assert totals["money_saved_before_errors"] == 1.15
-    assert '<dd id="wrong-values">Unknown' in site.get("/projects/bills/report").text
+    assert '<dd id="wrong-items">Unknown' in site.get("/projects/bills/report").text
 
 
 def test_the_estimate_is_never_below_the_errors_already_found(bills, admin):
@@ -136,7 +136,14 @@ def test_sums_kept_step_by_step_equal_a_fresh_count(bills, admin, clock, seed):
 
 @pytest.mark.parametrize(
     "query",
-    ["from=soon", "from=2026-02-02&to=2026-02-01", "from=0001-01-01", "by=year", "format=csv"],
+    [
+        "from=soon",
+        "from=2026-02-02&to=2026-02-01",
+        "from=0001-01-01",
+        "by=year",
+        "format=csv",
+        "items_a_month=0",
+    ],
 )
 def test_a_bad_request_is_named(bills, site, api, query):
     assert 'class="notice error"' in site.get(f"/projects/bills/report?{query}").text

@@ -1,4 +1,4 @@
-"""Where a webhook may point, so that an admin's page is no door into the server's network."""
+"""Where a webhook may point, so that it cannot be used to reach the server's private network."""
 
 import socket
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ ANNOUNCED = Q(kind__in=(Event.Kind.DONE, Event.Kind.CORRECTED), item__is_history
 
 
 def add(project: Project, url: str) -> Webhook:
-    """It hears of what happens from now on."""
+    """It gets messages only for what happens from now on."""
     addresses.target_of(url)
     if project.webhooks.filter(url=url).exists():
         raise Refused("This project already sends to that address.")
@@ -104,7 +104,10 @@ def _due(webhook: Webhook) -> QuerySet[Delivery]:
     waiting = webhook.deliveries.filter(status=Status.WAITING)
     earlier = Event.objects.filter(item=OuterRef(OuterRef("event__item")))
     ahead = waiting.filter(event__in=earlier, pk__lt=OuterRef("pk"))
-    due = waiting.filter(~Exists(ahead), due_at__lte=timezone.now(), event__item__state=State.DONE)
+    # A time beyond the longest pause means that the clock has been set back.
+    now = timezone.now()
+    is_due = Q(due_at__lte=now) | Q(due_at__gt=now + 2 * PAUSES[-1])
+    due = waiting.filter(~Exists(ahead), is_due, event__item__state=State.DONE)
     return due.select_related("event").order_by("due_at", "pk")
 
 
@@ -112,7 +115,7 @@ def _attempt(webhook: Webhook, delivery: Delivery) -> None:
     now, attempts = timezone.now(), delivery.attempts + 1
     if (body := _body(webhook, delivery)) is None:
         return
-    # The next attempt is booked first: it keeps other sweepers off, and survives a crash.
+    # Schedule the next attempt first: that keeps other sweepers off, and survives a crash.
     row = Delivery.objects.filter(pk=delivery.pk, status=Status.WAITING)
     booked = now + PAUSES[min(attempts, len(PAUSES)) - 1] * random.uniform(1 - JITTER, 1 + JITTER)
     if not row.filter(due_at=delivery.due_at).update(
@@ -135,14 +138,14 @@ def _attempt(webhook: Webhook, delivery: Delivery) -> None:
 
 
 def _back_off(webhook: Webhook, reply: sending.Reply) -> None:
-    """410 and Retry-After speak for the receiver, so they hold back all of its messages."""
+    """410 and Retry-After are about the receiver, so they apply to all of its messages."""
     row = Webhook.objects.filter(pk=webhook.pk)
     if reply.status == HTTPStatus.GONE:
         webhook.gone_at = timezone.now()
         row.update(gone_at=webhook.gone_at)
         webhook.deliveries.filter(status=Status.WAITING).update(status=Status.FAILED)
-    elif reply.pause_seconds:
-        webhook.paused_until = timezone.now() + timedelta(seconds=reply.pause_seconds)
+    elif seconds := min(reply.pause_seconds, Webhook.LONGEST_PAUSE.total_seconds()):
+        webhook.paused_until = timezone.now() + timedelta(seconds=seconds)
         row.update(paused_until=webhook.paused_until)
 
 

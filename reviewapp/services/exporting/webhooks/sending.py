@@ -13,7 +13,6 @@ from reviewapp.services.exporting.webhooks import addresses
 
 SECRET_PREFIX = "whsec_"
 TIMEOUT_SECONDS = 10
-LONGEST_PAUSE_SECONDS = 6 * 3_600
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +72,7 @@ def post(url: str, body: bytes, headers: dict[str, str]) -> Reply:
 
 def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
     try:
-        return min(urllib3.Retry().get_retry_after(response) or 0, LONGEST_PAUSE_SECONDS)
+        return urllib3.Retry().get_retry_after(response) or 0
     except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
         return 0
 
