@@ -31,7 +31,7 @@ PICTURES = 40
 
 # Resolves one frame after the frame in which another item's fields and page are laid out.
 WATCH = """() => {
-  const item = () => document.querySelector(".desk").dataset.item;
+  const item = () => document.querySelector(".item-view").dataset.item;
   const before = item();
   window.shown = new Promise((resolve, reject) => addEventListener("keydown", ({ timeStamp }) => {
     setTimeout(() => reject(new Error(`No next item: ${document.body.innerText}`)), 30_000);

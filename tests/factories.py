@@ -13,7 +13,7 @@ from reviewapp.schema.readings import DocumentText, FieldReading, Preview, Word
 from reviewapp.services.common import storage
 from reviewapp.services.intake import uploads
 from reviewapp.services.projects import live_versions
-from reviewapp.services.review import reviews
+from reviewapp.services.review import confirmations, reviews
 from reviewapp.services.scoring import claims, pipeline
 from worker import engine
 
@@ -72,7 +72,12 @@ def answer(item, user, *, blind=False, seconds=5, **changes):
     """Confirm every waiting value, apart from `changes`."""
     waiting = {entry.field.name: entry.value for entry in item.entries.filter(waiting=True)}
     return reviews.submit(
-        item.pk, user, waiting | changes, seconds=seconds, saw_predictions=not blind
+        item.pk,
+        user,
+        waiting | changes,
+        seconds=seconds,
+        saw_predictions=not blind,
+        confirmed=confirmations.EVERYTHING,
     )
 
 

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Prefetch, Q
@@ -5,15 +6,23 @@ from django.http import HttpRequest
 from ninja import File, Form, Query, Router, Status, UploadedFile
 
 from reviewapp.api.access import item_for, project_for, user_for
-from reviewapp.api.shapes import Answers, ItemQuery, ItemResult, Items, Problem, Unpacked
+from reviewapp.api.shapes import (
+    Answers,
+    ItemQuery,
+    ItemResult,
+    Items,
+    Problem,
+    Unconfirmed,
+    Unpacked,
+)
 from reviewapp.models import Entry
 from reviewapp.services import deletion
 from reviewapp.services.accounts.access import ADMINS, EVERYONE, REVIEWERS
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.queries import on_days
-from reviewapp.services.exporting.results import Result, result_of
+from reviewapp.services.exporting.results import Result, result_of, visible_id
 from reviewapp.services.intake import archives, uploads
-from reviewapp.services.review import reviews
+from reviewapp.services.review import confirmations, reviews
 
 router = Router(tags=["items"])
 
@@ -40,7 +49,7 @@ def upload(
     item, is_new = uploads.add_file(
         project, file.name or "", file, source=source, source_url=source_url, bulk=bulk
     )
-    return Status(201 if is_new else 200, result_of(item))
+    return Status(201 if is_new else 200, result_of(item, reader=user_for(request, EVERYONE)))
 
 
 @router.post("/projects/{slug}/archives", response={200: Unpacked, 400: Problem, 413: Problem})
@@ -60,14 +69,15 @@ def list_items(request: HttpRequest, slug: str, query: Query[ItemQuery]) -> dict
         items = items.filter(Q(source=query.source) | Q(other_sources__source=query.source))
     entries = Prefetch("entries", Entry.objects.select_related("field"))
     found = list(items.distinct().order_by("pk").prefetch_related(entries)[: query.limit + 1])
-    listed = [result_of(item, item.entries.all()) for item in found[: query.limit]]
+    reader = user_for(request, EVERYONE)
+    listed = [result_of(item, item.entries.all(), reader) for item in found[: query.limit]]
     cursor = listed[-1]["id"] if listed else query.cursor
     return {"items": listed, "cursor": cursor, "more": len(found) > query.limit}
 
 
 @router.get("/items/{item_id}", response=ItemResult)
 def read(request: HttpRequest, item_id: int) -> Result:
-    return result_of(item_for(request, item_id, EVERYONE))
+    return result_of(item_for(request, item_id, EVERYONE), reader=user_for(request, EVERYONE))
 
 
 @router.delete("/items/{item_id}", response={204: None, 409: Problem})
@@ -84,11 +94,31 @@ def delete(request: HttpRequest, item_id: int, force: bool = False) -> Status:
     return Status(204, None)
 
 
-@router.post("/items/{item_id}/decisions", response={200: ItemResult, 409: Problem, 422: Problem})
-def decide(request: HttpRequest, item_id: int, answers: Answers) -> Result:
-    """Record answers. If any value is refused, none is recorded."""
+@router.post(
+    "/items/{item_id}/decisions", response={200: ItemResult, 409: Unconfirmed, 422: Problem}
+)
+def decide(request: HttpRequest, item_id: int, answers: Answers) -> Result | Status:
+    """Record answers. If any value is refused, none is recorded.
+
+    A changed IBAN or a likely duplicate gets 409. Check it, then send the answers again with
+    `confirmed_ibans` or `not_duplicate`.
+    """
     item, user = item_for(request, item_id, REVIEWERS), user_for(request, REVIEWERS)
-    return result_of(reviews.submit(item.pk, user, answers.fields, seconds=answers.seconds))
+    confirmed = confirmations.Confirmed(answers.confirmed_ibans, any_twin=answers.not_duplicate)
+    try:
+        item = reviews.submit(
+            item.pk, user, answers.fields, seconds=answers.seconds, confirmed=confirmed
+        )
+    except confirmations.NeedsConfirmation as problem:
+        twin_id = problem.twin.pk if problem.twin else None
+        refusal = {
+            "detail": f"{problem} To confirm, send confirmed_ibans or not_duplicate.",
+            "changed_ibans": [asdict(iban) for iban in problem.ibans],
+            "duplicate": twin_id is not None,
+            "duplicate_of": visible_id(twin_id, user),
+        }
+        return Status(problem.status, refusal)
+    return result_of(item, reader=user)
 
 
 @router.post("/items/{item_id}/retry", response={200: ItemResult, 409: Problem})

@@ -67,7 +67,7 @@ def list_changes(request: HttpRequest, slug: str, query: Query[ChangeQuery]) -> 
             "kind": event.kind,
             "at": event.created_at,
             "history": event.item.is_history,
-            "item": result_of(event.item, event.item.entries.all()),
+            "item": result_of(event.item, event.item.entries.all(), user_for(request, EVERYONE)),
         }
         for event in found[: query.limit]
     ]

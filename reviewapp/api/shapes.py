@@ -26,7 +26,7 @@ class ItemResult(Schema):
     pages: int
     fields: dict[str, FieldResult]
     closed: Closure | None = Field(description="Why a done item has no values, if it has none.")
-    duplicate_of: int | None = Field(description="The item that this seems to be a copy of.")
+    duplicate_of: int | None = Field(description="The item of yours that this seems to copy.")
     source: str | None
     source_url: str | None
 
@@ -37,11 +37,29 @@ class Answers(Schema):
         examples=[{"total": "9.00"}],
     )
     seconds: float | None = Field(None, ge=0, description="Active time, for the report.")
+    confirmed_ibans: list[StrictStr] = Field(
+        [], max_length=20, description="New IBANs of this vendor that a person has checked."
+    )
+    not_duplicate: StrictBool = Field(
+        False, description="A person has checked that this is not a copy of another item."
+    )
 
 
 class Problem(Schema):
     detail: str
     fields: dict[str, str] = Field({}, description="A sentence for each value that was refused.")
+
+
+class ChangedIban(Schema):
+    field: str
+    new: str
+    known: list[str] = Field(description="Those that were confirmed for this vendor before.")
+
+
+class Unconfirmed(Problem):
+    changed_ibans: list[ChangedIban] = []
+    duplicate: bool = Field(False, description="Whether it seems to be a copy of another item.")
+    duplicate_of: int | None = Field(None, description="That item, if it is in your projects.")
 
 
 class Days(Schema):

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -129,7 +130,9 @@ class Item(TracksChanges):
 
     @property
     def is_held(self) -> bool:
-        return self.held_until is not None and self.held_until > timezone.now()
+        """A hold that ends much too late was taken before the clock was set back."""
+        now = timezone.now()
+        return now < (self.held_until or now) <= now + 2 * settings.REVIEW_LEASE
 
 
 class Reading(models.Model):

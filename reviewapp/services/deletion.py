@@ -28,7 +28,7 @@ from reviewapp.services.common.queries import descendants
 from reviewapp.services.exporting import batches, owed
 from reviewapp.services.exporting.owed import Owed
 from reviewapp.services.exporting.webhooks import deliveries
-from reviewapp.services.gate import confirmed_counts
+from reviewapp.services.gate import confirmed_counts, duplicates
 from reviewapp.services.intake import deleted_files
 from reviewapp.services.reporting import tallying
 from reviewapp.services.reporting.item_facts import Fact, Topic
@@ -145,7 +145,6 @@ def _scrub(item: Item) -> None:
     item.reviews.exclude(kind=Review.Kind.CLOSE).update(note="")
     Decision.objects.filter(review__item=item).delete()
     deliveries.drop_unsent(item)
-    Item.objects.filter(twin=item).update(twin=None)
     Item.objects.filter(pk=item.pk).update(
         state=State.DELETED,
         deleted_at=now,
@@ -153,6 +152,7 @@ def _scrub(item: Item) -> None:
         **dict.fromkeys(BLANKED, ""),
         **dict.fromkeys(EMPTIED),
     )
+    duplicates.rematch_copies_of(item)
     tallying.store([item], {item.pk: facts})
     Event.objects.create(item=item, project_id=item.project_id, kind=Event.Kind.DELETED)
 

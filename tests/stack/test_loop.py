@@ -20,9 +20,9 @@ SLOW = {"timeout": 240_000}
 
 
 def save_and_wait(page, press):
-    item = page.locator(".desk").get_attribute("data-item")
+    item = page.locator(".item-view").get_attribute("data-item")
     press()
-    expect(page.locator(f'.desk[data-item="{item}"]')).to_have_count(0, **SLOW)
+    expect(page.locator(f'.item-view[data-item="{item}"]')).to_have_count(0, **SLOW)
 
 
 def review_receipt(page, vendor=None):
@@ -72,7 +72,7 @@ def test_images_are_scored_corrected_and_refit_k(app, page):
     expect(page.locator("#count-review")).to_have_text("4", **SLOW)
     page.goto(f"{app.url}/projects/elog/review")
     for _ in range(4):
-        expect(page.locator("#screen:not([aria-busy]) .desk")).to_be_visible()
+        expect(page.locator("#screen:not([aria-busy]) .item-view")).to_be_visible()
         page.keyboard.press("6")  # the model is "wrong" about Photograph every time
         save_and_wait(page, lambda: page.keyboard.press("Enter"))
 

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from reviewapp.models import Entry, Item, State
+from reviewapp.models import Entry, Item, State, User
+from reviewapp.services.accounts import access
 
 Result = dict[str, Any]
 
 
-def result_of(item: Item, entries: Iterable[Entry] | None = None) -> Result:
+def result_of(
+    item: Item, entries: Iterable[Entry] | None = None, reader: User | None = None
+) -> Result:
+    """For a `reader`, items of other people's projects are not named."""
     if entries is None:
         entries = item.entries.select_related("field")
     result = {
@@ -24,10 +28,16 @@ def result_of(item: Item, entries: Iterable[Entry] | None = None) -> Result:
         "id": item.pk,
         **result,
         "closed": item.closure or None,
-        "duplicate_of": item.twin_id,
+        "duplicate_of": visible_id(item.twin_id, reader),
         "source": item.source or None,
         "source_url": item.source_url or None,
     }
+
+
+def visible_id(item_id: int | None, reader: User | None) -> int | None:
+    if item_id and reader and not access.items_of(reader).filter(pk=item_id).exists():
+        return None
+    return item_id
 
 
 def _field(entry: Entry) -> dict[str, Any]:

@@ -1,17 +1,17 @@
 """Answering one label for a screenful of images at once."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from reviewapp.models import Entry, Field, Item, Project, User
-from reviewapp.services.common.errors import Conflict
-from reviewapp.services.review import holds, queue, reviews
+from reviewapp.models import Decision, Entry, Field, Item, Project, Review, User
+from reviewapp.services.review import holds, queue, reviews, submit
 
 SIZE = 24
-GRID_KEY = "grid-"  # starts the key that one grid's reviews share
+GRID_KEY = "grid-"  # starts the key of each review that is made in a grid
 LOOKAHEAD = 500  # items, when finding which labels have work
 
 
@@ -19,6 +19,15 @@ class Answer(NamedTuple):
     item_id: int
     revision: int
     applies: bool
+
+
+@dataclass
+class Result:
+    """The ids of a grid's images, by what became of their answers."""
+
+    saved: list[int] = field(default_factory=list)
+    taken_over: list[int] = field(default_factory=list)  # someone else has them open
+    dealt_with: list[int] = field(default_factory=list)  # answered elsewhere, closed or deleted
 
 
 def eligible(project: Project, user: User) -> QuerySet[Item]:
@@ -33,37 +42,63 @@ def waiting_soon(project: Project, user: User) -> list[int]:
     return list(entries.values_list("field_id", flat=True).order_by())
 
 
-def take(label: Field, user: User) -> list[Entry]:
-    """Hold the oldest images on which this label waits. Those predicted to have it come first."""
+def take(label: Field, user: User, wanted: Collection[int] = ()) -> list[Entry]:
+    """Hold the `wanted` images on which this label waits, or else the oldest.
+
+    Those that are predicted to have the label come first.
+    """
     asks = Exists(Entry.objects.filter(item=OuterRef("pk"), field=label, waiting=True))
     candidates = eligible(label.project, user).filter(asks).values_list("pk", flat=True)
+    if wanted and (chosen := candidates.filter(pk__in=wanted)).exists():
+        candidates = chosen
     while (ids := list(candidates[:SIZE])) and holds.take(user, ids) < len(ids):
         pass  # someone else took some of them first
-    holds.keep_only(user, label.project, ids)
     held = Entry.objects.filter(item__in=ids, item__holder=user, field=label, waiting=True)
     return sorted(held.select_related("item"), key=lambda each: (not each.value, each.item_id))
+
+
+def undone_ticks(label: Field, user: User, item_ids: Collection[int]) -> dict[int, bool]:
+    """What this person last answered for these images, and then undid."""
+    own = Decision.objects.filter(review__item__in=item_ids, review__user=user, field=label)
+    undone = own.filter(review__undone_by__user=user).order_by("id")
+    return dict(undone.values_list("review__item", "value"))
+
+
+def key_of(review: Review) -> str | None:
+    """How the keys of all reviews from the same grid begin. None if it is not from a grid."""
+    key = review.key or ""
+    return key.partition(".")[0] if key.startswith(GRID_KEY) else None
 
 
 @transaction.atomic
 def save(
     label: Field, user: User, answers: Iterable[Answer], key: str, seconds: float | None
-) -> tuple[int, int]:
-    """How many answers were saved, and how many were not, because their item had moved on."""
-    answers = sorted(answers)  # locked in one order, so that two grids cannot deadlock
-    own = label.project.items.filter(pk__in=[each.item_id for each in answers], is_audit=False)
-    ids, saved = set(own.values_list("pk", flat=True)), 0
-    for item_id, revision, applies in (each for each in answers if each.item_id in ids):
-        try:
-            reviews.submit(
-                item_id,
-                user,
-                {label.name: applies},
-                seconds=seconds and seconds / len(answers),
-                key=GRID_KEY + key,
-                revision=revision,
-            )
-            saved += 1
-        except Conflict:
-            continue
+) -> Result:
+    """A grid may be sent again, with ticks changed, by someone who never got the reply."""
+    answers, key, result = list(answers), GRID_KEY + key, Result()
+    ids = [answer.item_id for answer in answers]
+    entries = Entry.objects.filter(item__in=ids, field=label, item__closure="")
+    by_item = {entry.item_id: entry for entry in entries.select_related("item")}
+    for item_id, revision, applies in answers:
+        entry = by_item.get(item_id)
+        if not entry or submit.is_open_audit(entry.item) or _answered_since(entry, revision, key):
+            result.dealt_with.append(item_id)
+        elif not entry.waiting and entry.value == applies:
+            result.saved.append(item_id)
+        elif entry.item.is_held and entry.item.holder_id != user.pk:
+            result.taken_over.append(item_id)
+        else:
+            share = None if seconds is None else seconds / len(answers)
+            attempt = f"{key}.{entry.item.revision}"
+            reviews.submit(item_id, user, {label.name: applies}, seconds=share, key=attempt)
+            result.saved.append(item_id)
     holds.release(user, ids)
-    return saved, len(answers) - saved
+    return result
+
+
+def _answered_since(entry: Entry, revision: int, key: str) -> bool:
+    """Answers for an image's other labels do not make this one stale."""
+    if not entry.answered or entry.item.revision == revision:
+        return False
+    last = reviews.standing(entry.item.reviews.filter(decisions__field=entry.field_id)).last()
+    return last is None or key_of(last) != key

@@ -1,6 +1,6 @@
 """Which items wait, and in what order people get them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import chain
@@ -16,17 +16,17 @@ from reviewapp.models.predictions import ASKED
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import VALUES_FOLLOW, clean_text
 from reviewapp.schema.values.letters import plain_letters
-from reviewapp.services.gate import audit_sampling as lottery
+from reviewapp.services.gate import audit_sampling
 from reviewapp.services.review import holds
 
-OLDEST_EVERY = 5  # in any order, every fifth item is the oldest, so that nothing starves
+OLDEST_EVERY = 5  # in any order, every fifth item is the oldest, so that none waits for ever
 SPARE = 4  # items that must be left for others before anyone holds one ahead
 # With no second reviewer, an escalated audit would hold up all of the evidence behind it.
 ESCALATION_RETURNS = timedelta(days=1)
 # These tell how the model rated a value, which an auditor must not know.
 GATE_REASONS = (Reason.LOW_CONFIDENCE, Reason.UNCERTIFIED)
 DRAW_ORDER = ("drawn_at", "turn", "id")  # exactly that of an index, or SQLite scans the project
-UNREVEALED = Q(state=State.REVIEW, is_blind=True)
+OPEN_BLIND_AUDIT = Q(state=State.REVIEW, is_blind=True)
 
 
 class Order(TextChoices):
@@ -36,7 +36,7 @@ class Order(TextChoices):
 
 
 @dataclass(frozen=True)
-class Selection:
+class Filters:
     order: str = ""
     search: str = ""
     field: str = ""
@@ -48,13 +48,13 @@ class Selection:
         return bool(self.search or self.field or self.reason) or self.below is not None
 
     def apply(self, items: QuerySet[Item]) -> QuerySet[Item]:
-        """No filter may give away what an audit hides."""
+        """Open audits are left out of any filter that would reveal what they hide."""
         if not self.narrows:
             return items
         entries = Entry.objects.filter(ASKED, item=OuterRef("pk"))
         if text := plain_letters(clean_text(self.search)):
             in_name_or_source = LessThan(_place_of(text), _place_of(VALUES_FOLLOW))
-            found = Q(search_text__contains=text) & (~UNREVEALED | Q(in_name_or_source))
+            found = Q(search_text__contains=text) & (~OPEN_BLIND_AUDIT | Q(in_name_or_source))
             if (number := text.removeprefix("#")).isdecimal():
                 found |= Q(pk=int(number))
             items = items.filter(found)
@@ -62,7 +62,7 @@ class Selection:
             entries = entries.filter(field__name=self.field)
         if self.reason:
             entries = entries.filter(reasons__icontains=f'"{self.reason}"')
-            items = items.exclude(UNREVEALED)
+            items = items.exclude(OPEN_BLIND_AUDIT)
         if self.below is not None:
             entries = entries.filter(confidence__lt=self.below / 100)
         if self.below is not None or self.reason in GATE_REASONS:
@@ -83,7 +83,7 @@ def waiting(project: Project) -> QuerySet[Item]:
 
 
 def audits(project: Project) -> QuerySet[Item]:
-    return lottery.open_audits(project).order_by(*DRAW_ORDER)
+    return audit_sampling.open_audits(project).order_by(*DRAW_ORDER)
 
 
 def escalated(project: Project) -> QuerySet[Item]:
@@ -91,17 +91,17 @@ def escalated(project: Project) -> QuerySet[Item]:
 
 
 def undrawn(project: Project) -> QuerySet[Item]:
-    return lottery.undrawn(project).order_by(*DRAW_ORDER)
+    return audit_sampling.undrawn(project).order_by(*DRAW_ORDER)
 
 
 def drawn(project: Project) -> QuerySet[Item]:
-    """Those that the audit has passed over."""
-    items = lottery.waiting(project, is_audit=False).filter(drawn_at__isnull=False)
+    """Waiting items that were considered for an audit, and not chosen."""
+    items = audit_sampling.waiting(project, is_audit=False).filter(drawn_at__isnull=False)
     return items.order_by(*DRAW_ORDER)
 
 
 def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
-    """All that waits but the audits, as runs that each follow an index."""
+    """Waiting items other than audits, as a series of queries that each use an index."""
     if order == Order.DOUBTFUL:
         yield drawn(project).order_by("confidence", "id")
     elif order == Order.DUE:
@@ -113,7 +113,7 @@ def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
 
 
 def slice_of(runs: Sequence[QuerySet[Item]], start: int, size: int) -> list[Item]:
-    """Part of several runs, as if they were one list."""
+    """A page of the results of several queries, as if they were one list."""
     items: list[Item] = []
     for run in runs:
         if len(items) < size:
@@ -136,19 +136,21 @@ def figures(project: Project) -> dict[str, Any]:
 def take_next(
     project: Project,
     user: User,
-    selection: Selection,
+    filters: Filters,
+    tab: holds.Tab,
     turn: int = 0,
     skipped: Sequence[int] = (),
-    keep: int | None = None,
 ) -> int | None:
-    """Hold the next item, and let go of this person's others.
+    """Hold the next item, and release those that the tab has left.
 
-    `keep` is an item that they still have open. They get a second only if there are some to spare.
+    A tab that keeps an item open gets a second only if there are some to spare.
     """
     if turn % OLDEST_EVERY == OLDEST_EVERY - 1:
-        selection = replace(selection, order=Order.OLDEST)
-    taken = _take_first(_runs(project, user, selection, skipped), user, keep)
-    holds.keep_only(user, project, [each for each in (keep, taken) if each])
+        filters = replace(filters, order=Order.OLDEST)
+    taken = _take_first(_runs(project, user, filters, skipped, tab.own), user, tab.keep)
+    if not (taken or tab.keep) and tab.own is not None:  # their other tab may have been closed
+        taken = _take_first(_runs(project, user, filters, skipped, None), user, None)
+    holds.release(user, set(tab.release) - {tab.keep, taken})
     return taken
 
 
@@ -165,13 +167,17 @@ def _take_first(runs: Iterator[QuerySet[Item]], user: User, keep: int | None) ->
 
 
 def _runs(
-    project: Project, user: User, selection: Selection, skipped: Sequence[int]
+    project: Project,
+    user: User,
+    filters: Filters,
+    skipped: Sequence[int],
+    own: Collection[int] | None,
 ) -> Iterator[QuerySet[Item]]:
     passed_on = Q(escalated_by=user, escalated_at__gt=timezone.now() - ESCALATION_RETURNS)
-    available = holds.free_for(user) & ~passed_on
+    available = holds.free_for(user, own) & ~passed_on
     fresh = available & ~Q(pk__in=skipped) if skipped else available
     yield audits(project).filter(fresh)
-    for run in chain([escalated(project)], ordinary(project, selection.order)):
-        yield selection.apply(run).filter(fresh)
+    for run in chain([escalated(project)], ordinary(project, filters.order)):
+        yield filters.apply(run).filter(fresh)
     for item_id in skipped:
         yield waiting(project).filter(available, pk=item_id)

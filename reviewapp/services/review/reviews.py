@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.services.common.errors import Conflict, Refused
-from reviewapp.services.review import apply_reviews, parse_answers
+from reviewapp.services.review import apply_reviews, confirmations, parse_answers
 
 MOST_SECONDS = 60 * 60
 
@@ -22,8 +23,15 @@ def lock(item_id: int, user: User | None, revision: int | None = None) -> Item:
     if item.is_held and item.holder_id != (user.pk if user else None):
         raise Conflict(f"{item.holder} has this item open.")
     if revision is not None and revision != item.revision:
+        if user and {review.user_id for review in item.reviews.all()[revision:]} == {user.pk}:
+            raise Conflict("You have already answered this item since this screen was opened.")
         raise Conflict("Someone else has answered this item since you opened it.")
     return item
+
+
+def standing(done: QuerySet[Review]) -> QuerySet[Review]:
+    """Those reviews that have not been undone."""
+    return done.filter(undone_by=None).exclude(kind=Review.Kind.UNDO)
 
 
 @transaction.atomic
@@ -36,6 +44,7 @@ def submit(
     key: str | None = None,
     revision: int | None = None,
     saw_predictions: bool = True,
+    confirmed: confirmations.Confirmed = confirmations.NOTHING,
 ) -> Item:
     """Record an answer for each field in `typed`; pass only those that the person dealt with."""
     if key and (already := Item.objects.filter(pk=item_id, reviews__key=key).first()):
@@ -45,8 +54,21 @@ def submit(
     if not typed:
         raise Refused("Give an answer for at least one field.")
     review = Review(user=user, kind=kind, seconds=bounded(seconds), key=key or None)
-    record(item, entries, parse_answers.parse(item, entries, typed), review)
+    answer(item, entries, typed, review, confirmed)
     return item
+
+
+def answer(
+    item: Item,
+    entries: Sequence[Entry],
+    typed: Mapping[str, Value],
+    review: Review,
+    confirmed: confirmations.Confirmed,
+) -> None:
+    """Parse, check and record. Every answer from the screen, the grid or the API comes here."""
+    values = parse_answers.parse(item, entries, typed)
+    review.dismisses_twin = confirmations.require(item, entries, values, review.user, confirmed)
+    record(item, entries, values, review)
 
 
 def kind_of_answer(item: Item, saw_predictions: bool) -> Review.Kind:
@@ -97,9 +119,8 @@ def close(
 def undo(review: Review, user: User) -> Item:
     """Take back a review and what it taught, by adding a row that says so."""
     item = lock(review.item_id, user)
-    last = item.reviews.filter(undone_by=None).exclude(kind=Review.Kind.UNDO).last()
-    if review != last:
-        raise Conflict("This item has changed since then, so that cannot be undone.")
+    if review != standing(item.reviews.all()).last():
+        raise Conflict("The item has changed since then, so this cannot be undone.")
     undoing = Review(user=user, kind=Review.Kind.UNDO, undoes=review)
     record(item, apply_reviews.entries_of(item), {}, undoing)
     return item

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from reviewapp.models import Item, Project, Reading, State
 from reviewapp.services.accounts.access import REVIEWERS
 from reviewapp.services.common.errors import Conflict, Refused
-from reviewapp.services.review import apply_reviews, holds, parse_answers, submit
+from reviewapp.services.review import apply_reviews, confirmations, holds, parse_answers, submit
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import forms, rows, screen
 
@@ -20,8 +20,10 @@ def review(request: Request, project: Project) -> HttpResponse:
     if chosen := forms.number_in(request.GET, "item"):
         return screen.show_chosen(request, project, chosen)
     held = holds.held_by(request.user, project)
-    if len(held) == 1 and not request.GET and holds.take(request.user, held):
-        return screen.show(request, project, held[0])  # a reload keeps its item
+    if len(held) <= 2 and not request.GET:  # more than an item and the next would be a grid's
+        for item_id in held:
+            if holds.take(request.user, [item_id]):
+                return screen.show(request, project, item_id)
     return screen.show_next(request, project)
 
 
@@ -29,26 +31,24 @@ def review(request: Request, project: Project) -> HttpResponse:
 @require_POST
 @screen.refusals_as_json
 def answer(request: Request, item: Item) -> HttpResponse:
-    sent = submit.Submission(
-        values=forms.typed_values(request.POST, item),
-        ibans_checked=request.POST.getlist("iban_checked"),
-        **forms.cleaned(forms.AnswerForm(request.POST)),
-    )
+    form = forms.cleaned(forms.AnswerForm(request.POST))
+    confirmed = confirmations.Confirmed(request.POST.getlist("iban_checked"), form.pop("twin_seen"))
+    sent = submit.Submission(forms.typed_values(request.POST, item), confirmed=confirmed, **form)
     try:
         submit.save(item.pk, request.user, sent)
-    except submit.NeedsALook as doubt:
-        twin = rows.twin_context(doubt.twin, request.user)
+    except confirmations.NeedsConfirmation as unconfirmed:
+        twin = rows.twin_context(unconfirmed.twin, request.user)
         return screen.refuse(
-            doubt,
+            unconfirmed,
             twin=render_to_string("review/twin.html", twin) if twin else None,
             ibans={
                 iban.field: render_to_string("review/iban.html", {"iban": iban})
-                for iban in doubt.ibans
+                for iban in unconfirmed.ibans
             },
         )
     except submit.Rerouted as change:
         if item.state != State.REVIEW:
-            raise Conflict("This item was accepted by itself while you were away.") from change
+            raise Conflict("This item was accepted automatically while you were away.") from change
         submit.hold_again(item, request.user, sent)
         return screen.refuse(change, again=True)
     if "correcting" not in request.POST:
@@ -78,10 +78,11 @@ def check(request: Request, item: Item) -> HttpResponse:
 @require_POST
 @screen.refusals_as_json
 def renew(request: Request, project: Project) -> HttpResponse:
-    sent = [text for text in request.POST.getlist("item") if text.isdecimal() and len(text) < 19]
+    sent, released = (forms.numbers_in(request.POST, name) for name in ("item", "release"))
     ids = list(project.items.filter(pk__in=sent).values_list("pk", flat=True))
-    if not ids:
+    if not ids and not released:
         raise Refused("Name the items to hold.")
+    holds.release(request.user, set(released).difference(ids))
     if holds.take(request.user, ids) < len(ids):
         raise Conflict("This was taken over or finished while you were away.")
     return JsonResponse({})

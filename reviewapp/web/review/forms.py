@@ -10,14 +10,16 @@ from reviewapp.models import Closure, Item
 from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.review import holds
 from reviewapp.services.review.grid import Answer
-from reviewapp.services.review.queue import Order, Selection
+from reviewapp.services.review.queue import Filters, Order
 
 PREFIX = "value."
+MOST_IDS = 200
 REJECTIONS = (Closure.UNREADABLE, Closure.WRONG_KIND, Closure.DUPLICATE)
 
 
-class SelectionForm(forms.Form):
+class FiltersForm(forms.Form):
     order = forms.ChoiceField(choices=Order.choices, required=False)
     search = forms.CharField(required=False, max_length=200)
     field = forms.CharField(required=False, max_length=60)
@@ -67,7 +69,7 @@ class SplitForm(ScreenForm):
 
 class GridForm(forms.Form):
     label = forms.IntegerField()
-    key = forms.CharField(max_length=32)
+    key = forms.SlugField(max_length=32)
     seconds = forms.FloatField(required=False, min_value=0)
     answers = forms.RegexField(r"^(\d{1,18} \d{1,9} (yes|no);){1,100}$")  # item, revision, answer
 
@@ -88,18 +90,28 @@ def typed_values(query: QueryDict, item: Item) -> dict[str, Value]:
     return {name: text == "yes" for name, text in sent.items()}
 
 
-def selection_in(query: QueryDict) -> Selection:
+def selection_in(query: QueryDict) -> Filters:
     """The valid part of a link's filters."""
-    if not query.keys() & SelectionForm.base_fields.keys():
-        return Selection()
-    form = SelectionForm(query)
+    if not query.keys() & FiltersForm.base_fields.keys():
+        return Filters()
+    form = FiltersForm(query)
     form.is_valid()
-    return Selection(**form.cleaned_data)
+    return Filters(**form.cleaned_data)
+
+
+def tab_in(query: QueryDict) -> holds.Tab:
+    own = numbers_in(query, "own") if "own" in query else None
+    return holds.Tab(own, numbers_in(query, "release"), number_in(query, "keep") or None)
+
+
+def numbers_in(query: QueryDict, name: str) -> list[int]:
+    """From a repeated parameter, or one that lists them with commas."""
+    texts = ",".join(query.getlist(name)).split(",")[:MOST_IDS]
+    return [int(text) for text in texts if text.isdecimal() and len(text) < 19]
 
 
 def number_in(query: QueryDict, name: str) -> int:
-    text = query.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
+    return (numbers_in(query, name) or [0])[-1]
 
 
 def cleaned(form: forms.Form) -> dict[str, Any]:

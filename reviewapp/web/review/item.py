@@ -8,7 +8,7 @@ from django.shortcuts import render
 from reviewapp.models import Closure, Item, Review, State
 from reviewapp.services.accounts import access
 from reviewapp.services.accounts.access import REVIEWERS
-from reviewapp.services.review import apply_reviews, submit, triage
+from reviewapp.services.review import apply_reviews, reviews, submit
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import rows, screen
 
@@ -26,7 +26,7 @@ ACTS: dict[str, str] = {
 @allow(REVIEWERS)
 def item_page(request: Request, item: Item) -> HttpResponse:
     user, visible = request.user, access.items_of(request.user)
-    last = triage.standing(item.reviews.all()).last()
+    last = reviews.standing(item.reviews.all()).last()
     context: dict[str, Any] = {
         "project": item.project,
         "item": item,

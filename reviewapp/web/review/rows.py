@@ -10,7 +10,7 @@ from reviewapp.models import Entry, Item, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import OVERRIDES, Reason
 from reviewapp.services.accounts import access
-from reviewapp.services.review import apply_reviews, submit
+from reviewapp.services.review import apply_reviews, confirmations, submit
 from reviewapp.services.review.queue import GATE_REASONS
 
 MOST_ALTERNATIVES = 3
@@ -29,6 +29,8 @@ class Row:
     waiting: bool
     answered: bool
     value: Value = None
+    must_be_typed: bool = False
+    when_empty: str = "Not on this document"
     place: str = ""  # page, left, top, right and bottom
     confidence: str = ""
     scores: str = ""
@@ -38,7 +40,7 @@ class Row:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     alternatives: list[tuple[str, str]] = field(default_factory=list)  # value and place
-    iban: submit.ChangedIban | None = None
+    iban: confirmations.ChangedIban | None = None
 
 
 def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
@@ -47,6 +49,9 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
         each = entry.field
         row = Row(each.name, each.title, each.type, each.definition, entry.waiting, entry.answered)
         rows.append(row)
+        row.must_be_typed = submit.must_be_typed(item, entry)
+        if Reason.UNTRAINED in entry.reasons and not entry.answered:
+            row.when_empty = "Not read"
         if submit.is_blind(item):
             row.value = entry.value if entry.answered else None
             continue
@@ -56,7 +61,7 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
         if not submit.is_open_audit(item):
             _add_confidence(row, entry)
     if item.state == State.REVIEW:
-        changed = submit.changed_ibans(item, entries, {row.name: row.value for row in rows})
+        changed = confirmations.changed_ibans(item, entries, {row.name: row.value for row in rows})
         for row in rows:
             row.iban = next((each for each in changed if each.field == row.name), None)
     return rows
@@ -89,7 +94,8 @@ def twin_context(twin: Item | None, user: User) -> dict[str, Any]:
     shown = access.items_of(user).filter(pk=twin.pk).first()
     entries = apply_reviews.entries_of(shown) if shown and not submit.is_blind(shown) else []
     values = [(entry.field.title, entry.value) for entry in entries if entry.value]
-    return {"twin_id": twin.pk, "twin": shown, "twin_values": values}
+    twin_id = twin.pk if shown else confirmations.HIDDEN_TWIN
+    return {"has_twin": True, "twin_id": twin_id, "twin": shown, "twin_values": values}
 
 
 def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:

@@ -13,7 +13,7 @@ from reviewapp.models import Item, Project, Review, State
 from reviewapp.services.accounts import access
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.projects import status
-from reviewapp.services.review import apply_reviews, holds, queue, submit
+from reviewapp.services.review import apply_reviews, holds, queue, reviews, submit, undo
 from reviewapp.web.access import Request
 from reviewapp.web.review import forms, rows
 
@@ -45,18 +45,18 @@ def skipped(request: Request) -> dict[str, float]:
 
 def show_next(request: Request, project: Project, **context: Any) -> HttpResponse:
     """The next item. With `keep`, it is to follow that one, and is not shown yet."""
-    selection, turn = forms.selection_in(request.GET), forms.number_in(request.POST, "turn")
+    filters, turn = forms.selection_in(request.GET), forms.number_in(request.POST, "turn")
     times = skipped(request)
     passed = [int(item_id) for item_id in sorted(times, key=times.__getitem__)]
-    keep = forms.number_in(request.POST, "keep") or None
-    if item_id := queue.take_next(project, request.user, selection, turn, passed, keep):
-        return show(request, project, item_id, turn=turn + 1, **{} if keep else context)
-    if keep:
+    tab = forms.tab_in(request.POST)
+    if item_id := queue.take_next(project, request.user, filters, tab, turn, passed):
+        return show(request, project, item_id, turn=turn + 1, **{} if tab.keep else context)
+    if tab.keep:
         return HttpResponse(status=204)
     context |= {
         "counts": status.count_states(project),
         "escalated": queue.escalated(project).filter(escalated_by=request.user).count(),
-        "narrowed": selection.narrows,
+        "narrowed": filters.narrows,
     }
     return _render(request, project, context)
 
@@ -64,10 +64,9 @@ def show_next(request: Request, project: Project, **context: Any) -> HttpRespons
 def show_chosen(request: Request, project: Project, item_id: int, **context: Any) -> HttpResponse:
     """This item if it can be held, and otherwise the next."""
     if project.items.filter(pk=item_id).exists() and holds.take(request.user, [item_id]):
-        holds.keep_only(request.user, project, [item_id])
         return show(request, project, item_id, **context)
     notice = f"Item {item_id} is finished, or someone else has it open. This is the next one."
-    return show_next(request, project, notice=notice)
+    return show_next(request, project, notice=notice, missed=item_id)
 
 
 def show(request: Request, project: Project, item_id: int, **context: Any) -> HttpResponse:
@@ -85,6 +84,7 @@ def item_context(request: Request, item: Item) -> dict[str, Any]:
         "is_audit": submit.is_open_audit(item),
         "stamp": submit.stamp_of(item, entries),
         "key": secrets.token_hex(16),
+        "draft_base": _draft_base(item),
         "sizes": " ".join(f"{page['width']}x{page['height']}" for page in item.reading.previews),
     }
     if item.escalated_at and item.state == State.REVIEW:
@@ -92,11 +92,24 @@ def item_context(request: Request, item: Item) -> dict[str, Any]:
         context["escalations"] = standing.select_related("user")
     if item.twin_id and not submit.is_blind(item):
         context |= rows.twin_context(item.twin, request.user)
+    if undone := undo.just_undone(item, request.user):
+        # What was entered comes back unsaved, so that one slip does not mean typing it all again.
+        context["restored"] = dict(undone.decisions.values_list("field__name", "value"))
+        if undone.kind == Review.Kind.ESCALATE:
+            context["restored_note"] = undone.note.partition("\n")[0]
     return context
 
 
+def _draft_base(item: Item) -> str:
+    """Unsaved typing is put back only while this is unchanged, or it could undo later answers."""
+    if not item.revision:
+        return f"{item.state} 0"
+    last_answer = reviews.standing(item.reviews.exclude(decisions=None)).last()
+    return f"{item.state} {last_answer.pk if last_answer else 0}"
+
+
 def _render(request: Request, project: Project, context: dict[str, Any]) -> HttpResponse:
-    template = "review/desk.html" if request.htmx else "review/page.html"
+    template = "review/item_view.html" if request.htmx else "review/page.html"
     if not request.htmx:
         context["other_projects"] = access.projects_of(request.user).exclude(pk=project.pk)
     response = render(request, template, {"project": project} | context)

@@ -15,6 +15,7 @@ function count() {
 
 function notice() {
   count();
+  if (document.hidden) renewedAt = 0; // on coming back, find out at once whether the item moved on
   if (renew && !document.hidden && Date.now() - renewedAt > RENEW_MS) {
     renewedAt = Date.now();
     renew();

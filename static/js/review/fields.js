@@ -1,18 +1,20 @@
 // A document's fields: Enter walks through those that wait, and saves after the last.
 
 import { placeFrom } from "./geometry.js";
-import { ask } from "./server.js";
+import { post } from "./server.js";
 
 const inputOf = (row) => row.querySelector(".value");
 const isEdited = (row) => inputOf(row).value.trim() !== inputOf(row).defaultValue;
+const mustBeTyped = (row) => "mustType" in row.dataset;
+const emptyText = (row) => (mustBeTyped(row) ? "-" : "");
 const uncheckedIban = (row) => row.querySelector("[name=iban_checked]:not(:checked)");
 
 export class Fields {
   places = new Map();
 
-  constructor(desk, viewer, { save, changed }) {
-    Object.assign(this, { desk, viewer, save, changed });
-    this.rows = [...desk.querySelectorAll(".field")];
+  constructor(element, viewer, { save, changed }) {
+    Object.assign(this, { element, viewer, save, changed });
+    this.rows = [...element.querySelectorAll(".field")];
     this.loupe = Object.assign(document.createElement("canvas"), { className: "loupe" });
     for (const row of this.rows) {
       this.places.set(row, placeFrom(row.dataset.place));
@@ -21,13 +23,16 @@ export class Fields {
         this.open(row);
       };
       inputOf(row).oninput = () => this.edited(row);
-      row.onchange = ({ target }) => target.type === "checkbox" && this.complain(row, "");
+      row.addEventListener("change", ({ target }) => {
+        if (target.type === "checkbox") this.complain(row, "");
+      });
       for (const button of row.querySelectorAll("[data-value]")) {
         button.onclick = () => this.take(button);
       }
     }
     viewer.onChange = () => this.magnify();
     viewer.onPick((text, place, adding) => {
+      if (!this.active) return;
       this.fill(adding ? `${inputOf(this.active).value} ${text}`.trim() : text, place);
       this.check(this.active);
     });
@@ -47,13 +52,31 @@ export class Fields {
 
   start(typed) {
     for (const row of this.rows.filter((each) => Object.hasOwn(typed, each.dataset.field))) {
-      inputOf(row).value = typed[row.dataset.field] ?? ("blind" in this.desk.dataset ? "-" : "");
+      inputOf(row).value = typed[row.dataset.field] ?? emptyText(row);
       this.markEdited(row);
     }
-    this.focus(this.pending[0] ?? this.rows[0]);
+    // A finished item opens with no field chosen, so that a stray key cannot change it.
+    const first = this.pending[0] ?? this.rows.find(isEdited);
+    if (first) this.focus(first);
+    else this.markPlaces();
+  }
+
+  describe(name, text) {
+    const label = this.rows.find((row) => row.dataset.field === name)?.querySelector("label");
+    return `${label?.textContent ?? name}: “${text}”`;
+  }
+
+  /** Give the keys back to the field that looks active, with its caret where it was. */
+  resume() {
+    const input = this.active && inputOf(this.active);
+    if (!input || input === document.activeElement) return;
+    const { selectionStart, selectionEnd } = input;
+    input.focus({ preventScroll: true });
+    input.setSelectionRange(selectionStart, selectionEnd);
   }
 
   focus(row = this.active) {
+    if (!row) return;
     const input = inputOf(row);
     const opensItself = document.activeElement !== input && document.hasFocus();
     input.focus({ preventScroll: true });
@@ -66,28 +89,36 @@ export class Fields {
     this.active = row;
     row.classList.add("active");
     const isLast = this.pending.every((other) => other === row);
-    this.desk.querySelector("#confirm span").textContent =
-      "correcting" in this.desk.dataset ? "Save the correction" : isLast ? "Confirm and save" : "Confirm";
-    const kindOf = (each) =>
-      each === row ? "active" : each.matches(".waiting:not(.confirmed)") ? "waiting" : "settled";
-    const placed = [...this.places].filter(([, place]) => place);
-    const place = this.places.get(row);
-    if (place) inputOf(row).before(this.loupe);
+    this.element.querySelector("#confirm span").textContent =
+      "correcting" in this.element.dataset ? "Save the correction" : isLast ? "Confirm and save" : "Confirm";
+    if (this.places.get(row)) inputOf(row).before(this.loupe);
     else this.loupe.remove();
-    const others = [...row.querySelectorAll("[data-value]")].map((each) => placeFrom(each.dataset.place));
+    this.markPlaces();
+    this.magnify();
+    row.scrollIntoView({ block: "nearest" });
+  }
+
+  /** The buttons for the active field's other likely values. */
+  get offers() {
+    return [...(this.active?.querySelectorAll("[data-value]") ?? [])];
+  }
+
+  markPlaces() {
+    const kindOf = (row) =>
+      row === this.active ? "active" : row.matches(".waiting:not(.confirmed)") ? "waiting" : "settled";
+    const placed = [...this.places].filter(([, place]) => place);
+    const others = this.offers.map((each) => placeFrom(each.dataset.place));
     this.fitText();
     this.viewer.mark([
       ...others.filter(Boolean).map((where) => ({ ...where, kind: "other" })),
       ...placed.map(([each, where]) => ({ ...where, kind: kindOf(each) })),
     ]);
-    this.magnify();
-    row.scrollIntoView({ block: "nearest" });
   }
 
   /** For browsers that cannot size a text area to its content by themselves. */
   fitText() {
     if (CSS.supports("field-sizing", "content")) return;
-    for (const area of this.desk.querySelectorAll("textarea")) {
+    for (const area of this.element.querySelectorAll("textarea")) {
       area.style.height = "auto";
       area.style.height = `${area.scrollHeight + 2}px`;
     }
@@ -119,36 +150,41 @@ export class Fields {
   }
 
   take(button) {
-    if (button) this.fill(button.dataset.value, placeFrom(button.dataset.place));
+    if (!button) return;
+    this.open(button.closest(".field"));
+    this.fill(button.dataset.value, placeFrom(button.dataset.place));
   }
 
   pick(number) {
-    this.take(this.active.querySelectorAll("[data-value]")[number - 1]);
+    this.take(this.offers[number - 1]);
   }
 
-  /** Step through the other likely values, and round to the first again. */
+  /** Step through the other likely values, and round to the first. Typed text is never replaced. */
   cycle(step) {
-    const options = [null, ...this.active.querySelectorAll("[data-value]")];
+    const options = [null, ...this.offers];
     const { value } = inputOf(this.active);
     const now = Math.max(0, options.findIndex((option) => option?.dataset.value === value));
+    if (!now && isEdited(this.active) && value.trim()) return;
     const next = options.at((now + step) % options.length);
     if (next) this.take(next);
     else if (now) this.restore();
   }
 
   restore() {
-    this.fill(inputOf(this.active).defaultValue, placeFrom(this.active.dataset.place));
+    if (this.active) this.fill(inputOf(this.active).defaultValue, placeFrom(this.active.dataset.place));
   }
 
   absent() {
-    this.fill("blind" in this.desk.dataset ? "-" : "", null);
+    if (!this.active) return;
+    this.fill(emptyText(this.active), null);
     this.confirm();
   }
 
   confirm() {
     const row = this.active;
+    if (!row) return;
     const text = inputOf(row).value.trim();
-    if (!text && "blind" in this.desk.dataset) {
+    if (!text && mustBeTyped(row)) {
       return this.complain(row, "Type the value, or “-” if it is not on this document.");
     }
     if (uncheckedIban(row)?.value === text) {
@@ -165,7 +201,7 @@ export class Fields {
   /** Ask how a value would be stored, without holding up the next field. */
   async check(row) {
     const { name, value } = inputOf(row);
-    const reply = await ask(`/items/${this.desk.dataset.item}/check`, { [name]: value });
+    const reply = await post(`/items/${this.element.dataset.item}/check`, { [name]: value });
     if (inputOf(row).value !== value) return;
     const stored = reply.values?.[row.dataset.field];
     if (stored && stored !== value.trim()) row.querySelector(".stored").textContent = `Means ${stored}`;
@@ -186,12 +222,12 @@ export class Fields {
       row.querySelector(".iban").innerHTML = ibans[row.dataset.field];
       this.complain(row, "This vendor's IBAN has changed. Check it, then tick the box.");
     }
-    const first = this.rows.find((row) => row.matches(".refused"));
+    const [first] = named({ ...problems, ...ibans });
     if (first) this.focus(first);
     return Boolean(first);
   }
 
   checkIban() {
-    (this.active.querySelector("[name=iban_checked]") ?? this.rows.map(uncheckedIban).find(Boolean))?.click();
+    (this.active?.querySelector("[name=iban_checked]") ?? this.rows.map(uncheckedIban).find(Boolean))?.click();
   }
 }

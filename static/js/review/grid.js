@@ -1,36 +1,51 @@
 // The grid: the model's answers are ticked, the reviewer flips the wrong ones, and Enter saves.
 
 import * as activity from "./activity.js";
-import { act, ask, explain, isBusy, tell } from "./server.js";
+import { isTooSoon, noteSeen, noteShown } from "./double_press.js";
+import { recall, remember } from "./drafts.js";
+import * as holds from "./holds.js";
+import { explain, isBusy, post, showProblem, swap } from "./server.js";
 
 const screen = document.getElementById("screen");
-const { project, user } = screen.dataset;
+const { project } = screen.dataset;
 let grid, boxes;
 
-const draftKey = () => `grid ${user} ${grid.dataset.label}`;
-const here = () => `${project}/review/grid?label=${grid.dataset.label}`;
+const ids = () => boxes.map((box) => box.value);
+const here = () => `${project}/review/grid?label=${grid.dataset.label}&items=${ids()}`;
+const unsavedTicks = (label) => recall(`ticks ${label}`) ?? {};
 
 function open() {
   grid = screen.firstElementChild;
   boxes = [...grid.querySelectorAll(".tile input")];
-  document.getElementById("status").textContent = grid.dataset.notice;
-  const draft = JSON.parse(sessionStorage.getItem(draftKey())) ?? {};
-  for (const box of boxes) box.checked = draft[box.value] ?? box.checked;
+  const { label, notice, savedLabel, finished } = grid.dataset;
+  document.getElementById("status").textContent = notice;
+  if (savedLabel) dropTicks(savedLabel, finished.split(","));
+  const ticks = { ...JSON.parse(document.getElementById("restored").textContent), ...unsavedTicks(label) };
+  for (const box of boxes) box.checked = ticks[box.value] ?? box.checked;
   boxes[0]?.focus();
-  history.replaceState(null, "", here());
-  const items = boxes.map((box) => ["item", box.value]);
-  activity.begin(0, boxes.length ? () => ask(`${project}/review/hold`, items) : null);
+  history.replaceState(null, "", here()); // so that a reload shows the same images
+  const { release } = holds.report(ids());
+  if (release && !savedLabel) post(`${project}/review/hold`, { item: ids(), release });
+  holds.keepOnly([]);
+  holds.add(...ids());
+  activity.begin(0, boxes.length ? () => post(`${project}/review/hold`, { item: ids() }) : null);
 }
 
-function keepDraft() {
-  const flipped = boxes.filter((box) => box.checked !== box.defaultChecked);
-  const draft = Object.fromEntries(flipped.map((box) => [box.value, box.checked]));
-  sessionStorage.setItem(draftKey(), JSON.stringify(draft));
+function keepTicks(changed) {
+  const { label } = grid.dataset;
+  const ticks = Object.fromEntries(changed.map((box) => [box.value, box.checked]));
+  remember(`ticks ${label}`, { ...unsavedTicks(label), ...ticks });
+  noteSeen();
+}
+
+function dropTicks(label, finished) {
+  const left = Object.entries(unsavedTicks(label)).filter(([id]) => !finished.includes(id));
+  remember(`ticks ${label}`, Object.fromEntries(left));
 }
 
 function tickAll(checked) {
   for (const box of boxes) box.checked = checked;
-  keepDraft();
+  keepTicks(boxes);
 }
 
 function move(across, down) {
@@ -39,23 +54,21 @@ function move(across, down) {
 }
 
 const commands = {
-  async save() {
-    if (!boxes.length) return;
+  async save(event) {
+    if (!boxes.length || isTooSoon(event)) return;
     // An image that nobody saw must not be answered.
     const images = [...grid.querySelectorAll("img")];
-    if (!images.every((image) => image.complete)) return tell("The images are still loading.");
+    if (!images.every((image) => image.complete)) return showProblem("The images are still loading.");
     const seen = boxes.filter((_, number) => images[number].naturalWidth);
-    if (!seen.length) return tell("The images could not be loaded. Reload the page.");
+    if (!seen.length) return showProblem("The images could not be loaded. Reload the page.");
     const said = (box) => `${box.value} ${box.dataset.revision} ${box.checked ? "yes" : "no"};`;
     const { label, key } = grid.dataset;
-    const draft = draftKey();
     const values = { label, key, seconds: activity.seconds(), answers: seen.map(said).join("") };
-    const failure = await act(here(), values);
+    const failure = await swap(here(), values);
     if (failure) explain(failure, here());
-    else sessionStorage.removeItem(draft);
   },
   async undo() {
-    const failure = await act(`${project}/review/undo`, { in_grid: "" });
+    const failure = await swap(`${project}/review/undo`, { in_grid: "" });
     if (failure) explain(failure, here());
   },
 };
@@ -80,11 +93,16 @@ document.addEventListener("keydown", (event) => {
   if (!command || event.ctrlKey || event.metaKey || (isArrow && (event.altKey || !boxes.length))) return;
   if (key === "Enter" && event.target.matches("a, button")) return;
   event.preventDefault();
-  if (!isBusy() && (isArrow || !event.repeat)) command();
+  if (!isBusy() && (isArrow || !event.repeat)) command(event);
 });
 for (const button of document.querySelectorAll("[data-command]")) {
-  button.onclick = () => isBusy() || commands[button.dataset.command]();
+  button.addEventListener("click", (event) => {
+    if (!isBusy()) commands[button.dataset.command](event);
+  });
 }
-screen.addEventListener("change", keepDraft);
-screen.addEventListener("htmx:afterSwap", open);
+screen.addEventListener("change", ({ target }) => keepTicks([target]));
+screen.addEventListener("htmx:afterSwap", () => {
+  noteShown();
+  open();
+});
 open();

@@ -4,7 +4,7 @@ const ALWAYS = {
   Enter: "confirm", Escape: "restore", ArrowDown: "nextValue", ArrowUp: "previousValue",
   PageDown: "nextPage", PageUp: "previousPage",
 };
-// In a text box these need Alt.
+// On a document these need Alt, wherever the focus is: a bare letter is always text.
 const COMMANDS = {
   x: "absent", c: "checkIban", r: "rotate", f: "fit", z: "undo", s: "skip", j: "reject",
   d: "duplicate", a: "escalate", p: "split", m: "move", g: "grid",
@@ -13,7 +13,7 @@ const COMMANDS = {
 const BY_POSITION = { Equal: "=", Minus: "-" };
 
 /** The command's name and its argument, or nothing for a key that is the browser's. */
-export function commandFor(event) {
+export function commandFor(event, isDocument) {
   const { key, code, target, altKey } = event;
   if (event.isComposing || event.ctrlKey || event.metaKey) return [];
   const typing = target.matches(".value");
@@ -21,8 +21,10 @@ export function commandFor(event) {
   const midText = typing && target.selectionStart > 0 && target.closest("[data-type=text]");
   if (key === "?" && !midText) return ["help"];
   if (key === "Enter" && target.matches("a, summary, button:not(#confirm)")) return [];
-  if (!altKey && ALWAYS[key] && (typing || !key.startsWith("Arrow"))) return [ALWAYS[key]];
-  if (typing && !altKey) return [];
+  // In text that wraps, arrows move the caret once there is one.
+  const hasCaret = target.matches("textarea") && target.selectionEnd - target.selectionStart < target.value.length;
+  if (!altKey && ALWAYS[key] && ((typing && !hasCaret) || !key.startsWith("Arrow"))) return [ALWAYS[key]];
+  if (isDocument && !altKey) return [];
   // With Option, a Mac types another character, so only the key's position tells which it was.
   const position = BY_POSITION[code] ?? code.replace(/^Key|^Digit/, "").toLowerCase();
   const isText = /^[!-~€]$/.test(key) && !/^\w$/.test(key) && altKey && typing;

@@ -1,14 +1,14 @@
 // An image's labels: number keys toggle them, and Enter saves.
 
-import { tell } from "./server.js";
+import { showProblem } from "./server.js";
 
 const nameOf = (box) => box.closest(".label").dataset.field;
 
 export class Labels {
-  constructor(desk, viewer, { save, changed }) {
-    Object.assign(this, { desk, save });
-    this.boxes = [...desk.querySelectorAll(".label [type=checkbox]")];
-    for (const box of this.boxes) box.onchange = changed;
+  constructor(element, viewer, { save, changed }) {
+    Object.assign(this, { element, save });
+    this.boxes = [...element.querySelectorAll(".label [type=checkbox]")];
+    for (const box of this.boxes) box.addEventListener("change", changed);
   }
 
   get typed() {
@@ -23,8 +23,12 @@ export class Labels {
     this.focus();
   }
 
+  describe(name, applies) {
+    return `${name}: ${applies ? "yes" : "no"}`;
+  }
+
   focus() {
-    this.desk.querySelector("#confirm").focus({ preventScroll: true });
+    this.element.querySelector("#confirm").focus({ preventScroll: true });
   }
 
   pick(number) {
@@ -37,8 +41,8 @@ export class Labels {
   }
 
   confirm() {
-    const untouched = "blind" in this.desk.dataset && !this.boxes.some((box) => box.checked);
-    if (untouched) tell("Choose the labels that apply, or press X if none does.");
+    const untouched = "blind" in this.element.dataset && !this.boxes.some((box) => box.checked);
+    if (untouched) showProblem("Choose the labels that apply, or press X if none does.");
     else this.save();
   }
 }

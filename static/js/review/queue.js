@@ -2,6 +2,8 @@
 
 const form = document.getElementById("filters");
 let byPointer = false;
-form.onpointerdown = () => (byPointer = true);
-form.onkeydown = () => (byPointer = false);
-form.onchange = ({ target }) => byPointer && target.matches("select") && form.requestSubmit();
+form.addEventListener("pointerdown", () => (byPointer = true));
+form.addEventListener("keydown", () => (byPointer = false));
+form.addEventListener("change", ({ target }) => {
+  if (byPointer && target.matches("select")) form.requestSubmit();
+});

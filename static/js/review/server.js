@@ -17,13 +17,12 @@ export async function whileBusy(promise) {
 }
 
 /** Post, and swap the reply into #screen. Resolves to null, or to the failure. */
-export async function act(url, values, verb = "POST") {
+export async function swap(url, values, verb = "POST") {
   const screen = document.getElementById("screen");
   let failure = { status: 0 };
   const settle = ({ detail: { xhr } }) => {
     failure = xhr.status >= 200 && xhr.status < 400 ? null : replyOf(xhr.status, xhr.responseText);
   };
-  htmx.config.timeout = TIMEOUT_MS;
   screen.addEventListener("htmx:afterRequest", settle, { once: true });
   const options = { source: screen, target: screen, swap: "innerHTML settle:0ms", values };
   const request = htmx.ajax(verb, url, { ...options, headers: { "X-CSRFToken": token() } });
@@ -32,7 +31,7 @@ export async function act(url, values, verb = "POST") {
 }
 
 /** Post in the background. Resolves to the reply's `status`, with its JSON or its `html`. */
-export async function ask(url, values) {
+export async function post(url, values) {
   const headers = { "X-CSRFToken": token(), "HX-Request": "true" };
   const [body, signal] = [new URLSearchParams(values), AbortSignal.timeout(TIMEOUT_MS)];
   try {
@@ -47,24 +46,35 @@ function replyOf(status, text) {
   return { status, ...(text.startsWith("{") ? JSON.parse(text) : { html: text }) };
 }
 
-/** Say what went wrong, with links to what can be done about it. */
-export function tell(text, links = {}) {
+/** Say what went wrong. `offers` maps the title of each way on to its address, or to a function. */
+export function showProblem(text, offers = {}) {
   const problem = document.getElementById("problem");
   problem.replaceChildren(text);
-  for (const [title, href] of Object.entries(links)) {
-    problem.append(" ", Object.assign(document.createElement("a"), { href, textContent: title }));
+  for (const [textContent, offer] of Object.entries(offers)) {
+    const isLink = typeof offer === "string";
+    const control = document.createElement(isLink ? "a" : "button");
+    Object.assign(control, { textContent }, isLink ? { href: offer } : { type: "button", className: "link" });
+    if (!isLink) control.addEventListener("click", offer);
+    problem.append(" ", control);
   }
   problem.hidden = !text;
 }
 
-export function explain({ status, detail }, comeBackTo, links = {}) {
-  const kept = "Your answers are kept.";
-  if (status === 401 || status === 403) {
-    const signIn = `/sign-in?next=${encodeURIComponent(comeBackTo)}`;
-    tell(`You have been signed out. ${kept}`, { "Sign in again": signIn });
-  } else if (status === 409) tell(detail, links);
-  else if (detail) tell(detail);
-  else if (status === 404) tell("This item has been deleted, or is no longer open to you.", links);
-  else if (status) tell(`The server could not save this (error ${status}). ${kept} Try again.`);
-  else tell(`The server cannot be reached, so this may not be saved. ${kept} Try again.`);
+const isSignedOut = (status) => status === 401 || status === 403;
+
+export function causeOf({ status, detail }) {
+  if (isSignedOut(status)) return "You have been signed out.";
+  if (detail) return detail;
+  if (status === 404) return "The item has been deleted, or is no longer open to you.";
+  return status ? `The server had a problem (error ${status}).` : "The server cannot be reached.";
+}
+
+/** `links` are for when the item is no longer this person's to answer. */
+export function explain(failure, comeBackTo, links = {}) {
+  const { status, detail } = failure;
+  const [cause, kept] = [causeOf(failure), "Your answers are kept."];
+  const signIn = `/sign-in?next=${encodeURIComponent(comeBackTo)}`;
+  if (isSignedOut(status)) showProblem(`${cause} ${kept}`, { "Sign in again": signIn });
+  else if (status === 409 || status === 404) showProblem(cause, links);
+  else showProblem(detail ?? `${cause} This may not be saved. ${kept} Try again.`);
 }

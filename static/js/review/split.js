@@ -2,7 +2,7 @@
 
 import * as activity from "./activity.js";
 import { boxBetween, overlaps, pointOn, rectangle } from "./geometry.js";
-import { act, ask, explain, isBusy } from "./server.js";
+import { explain, isBusy, post, swap } from "./server.js";
 
 const SMALLEST = 0.02; // of the page; anything less is a click
 const form = document.getElementById("screen");
@@ -52,16 +52,18 @@ form.onsubmit = async (event) => {
   event.preventDefault();
   if (isBusy()) return;
   const written = (number) => (box) => `${number} ${box.map((edge) => edge.toFixed(4)).join(" ")};`;
-  const failure = await act(form.action, {
+  const failure = await swap(form.action, {
     starts: pages.flatMap((page, number) => (startsPart(page) ? [number] : [])).join(" "),
     boxes: pages.flatMap((page, number) => page.boxes.map(written(number))).join(""),
     seconds: activity.seconds(),
   });
-  if (failure) explain(failure, location.pathname);
+  if (failure) explain(failure, location.pathname + location.search);
   document.getElementById("drop-rest").hidden = !failure?.left_out;
 };
-document.onkeydown = ({ key }) => key === "Escape" && document.getElementById("cancel").click();
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") document.getElementById("cancel").click();
+});
 
 const { hold, item } = form.dataset;
-activity.begin(0, hold && (() => ask(hold, { item })));
+activity.begin(0, hold && (() => post(hold, { item })));
 draw();

@@ -82,11 +82,35 @@ class Screen(ScreenParser):
 
 
 def shows(page, item):
-    expect(page.locator(".desk")).to_have_attribute("data-item", str(item.pk))
+    expect(page.locator(".item-view")).to_have_attribute("data-item", str(item.pk))
+    look(page)
+
+
+def look(page):
+    """Take as long over what has just appeared as the quickest person would."""
+    page.wait_for_function("() => [...document.images].every((image) => image.complete)")
+    page.wait_for_timeout(320)
 
 
 def is_finished(page):
     expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
+
+
+def press_again_on_next_screen(page):
+    """The second Enter of a double press. The page times it, which no busy machine can delay."""
+    page.evaluate("""() => {
+        const observer = new MutationObserver(async () => {
+            observer.disconnect();
+            const enter = new KeyboardEvent("keydown", { key: "Enter", bubbles: true });
+            await Promise.all([...document.images].map((image) => image.decode()));
+            setTimeout(() => document.activeElement.dispatchEvent(enter));
+        });
+        observer.observe(document.getElementById("screen"), { childList: true });
+    }""")
+
+
+def field(page, title):
+    return page.get_by_label(title, exact=True)
 
 
 def press(page, *keys):

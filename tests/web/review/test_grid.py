@@ -1,9 +1,11 @@
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from reviewapp.models import Item, Review
+from reviewapp.models import Decision, Entry, Item, Review
+from reviewapp.services.review import holds, reviews
 from tests.factories import accept_by_hand, answer, make_image, make_user
-from tests.web.review.screens import signed_in, values_of
+from tests.web.review.screens import look, press, press_again_on_next_screen, signed_in, values_of
 
 GRID = "/projects/elog/review/grid"
 SPLIT = [0.9] * 60 + [0.1] * 40
@@ -13,6 +15,11 @@ SPLIT = [0.9] * 60 + [0.1] * 40
 def images(elog):
     accept_by_hand(elog)
     return [make_image(elog, {"Plot": SPLIT, "Drawing": SPLIT if n else 0.01}) for n in range(3)]
+
+
+def ticks(page):
+    look(page)
+    return [box.is_checked() for box in page.locator(".tile input").all()]
 
 
 def test_one_label_is_answered_across_the_grid_and_undone_together(images, reviewer, visit):
@@ -26,6 +33,39 @@ def test_one_label_is_answered_across_the_grid_and_undone_together(images, revie
     page.keyboard.press("z")
     expect(page.locator(".tile")).to_have_count(3)
     assert Review.objects.filter(kind="undo").count() == 3
+    assert ticks(page) == [True, False, True]
+
+
+def test_a_flip_after_a_lost_reply_is_saved_and_a_double_press_saves_one_grid(
+    images, reviewer, visit
+):
+    page = visit(reviewer, GRID)
+    page.route("**/grid?*", lambda route: (route.fetch(), route.abort()), times=1)
+    press(page, "Enter")
+    expect(page.locator("#problem")).to_contain_text("cannot be reached")
+    press_again_on_next_screen(page)
+    press(page, "Space", "Enter")
+    expect(page.get_by_role("heading")).to_have_text("Tick each Drawing")
+    look(page)
+    assert [values_of(item)["Plot"] for item in images] == [False, True, True]
+    assert not Decision.objects.filter(field__name="Drawing")
+    press(page, "z")
+    expect(page.locator(".tile")).to_have_count(3)
+    assert not Entry.objects.filter(answered=True)
+
+
+def test_ticks_outlast_an_expired_hold(images, reviewer, admin, visit):
+    page = visit(reviewer, GRID)
+    Item.objects.update(held_until=timezone.now())
+    reviews.submit(images[1].pk, admin, {"Drawing": True})
+    holds.take(admin, [images[2].pk])
+    press(page, "x", "Enter")
+    expect(page.get_by_text("1 could not be saved: your hold ran out")).to_be_visible()
+    assert [values_of(item)["Plot"] for item in images] == [False, False, True]
+    holds.release(admin, [images[2].pk])
+    page.get_by_role("link", name="Plot").click()
+    expect(page.locator(".tile")).to_have_count(1)
+    expect(page.locator(".tile input")).not_to_be_checked()
 
 
 def test_a_grid_leaves_out_audits_and_other_peoples_images(images, elog, reviewer):
@@ -39,6 +79,6 @@ def test_a_grid_saves_the_rest_when_one_image_has_moved_on(images, elog, reviewe
     label = elog.fields.get(name="Plot").pk
     sent = {"label": label, "key": "k", "answers": "".join(f"{i.pk} 0 no;" for i in images)}
     for _ in range(2):
-        assert "1 more had been" in signed_in(reviewer).post(GRID, sent).context["notice"]
+        assert "1 more had been" in signed_in(reviewer).post(GRID, sent).text
     assert [values_of(item)["Plot"] for item in images] == [True, False, False]
     assert reviewer.reviews.count() == 2

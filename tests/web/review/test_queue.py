@@ -100,6 +100,12 @@ def test_a_reload_keeps_its_item_and_an_abandoned_one_returns(routed, client):
     assert Screen.open(other, routed).then().item == first.pk
 
 
+def test_a_hold_from_before_the_clock_was_set_back_has_ended(routed, client, admin):
+    item = doubtful(routed)
+    Item.objects.update(holder=admin, held_until=timezone.now() + timedelta(days=1))
+    assert not Item.objects.get().is_held and Screen.open(client, routed).item == item.pk
+
+
 def test_an_item_is_held_ahead_only_when_there_are_some_to_spare(routed, client):
     ids = [doubtful(routed).pk for _ in range(6)]
     screen = Screen.open(client, routed)

@@ -7,7 +7,8 @@ from django.utils import timezone
 from reviewapp.models import Count, Item, Outcome
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.review import splitting
-from tests.factories import make_user
+from tests.factories import answer, make_user
+from tests.steps import failed_file
 from tests.web.review.screens import Screen, doubtful, signed_in
 
 UNDO = "/projects/receipts/review/undo"
@@ -125,3 +126,24 @@ def test_every_page_is_in_a_part(routed):
     for starts, boxes in [(set(), {}), ({6}, {}), ({1}, {0: [(0.5, 0, 0.2, 1)]})]:
         with pytest.raises(Refused):
             splitting.parts_of(item, starts, boxes)
+
+
+def test_undo_reaches_past_a_decision_that_must_stay(routed, client, admin):
+    first, second = doubtful(routed), doubtful(routed)
+    Screen.open(client, routed).then().then()
+    answer(second, admin, total="1.00")
+    assert f"{second.name} stays" in client.post(UNDO).json()["detail"]
+    assert state_of(first) == "done"
+    assert Screen(client, client.post(UNDO)).item == first.pk
+
+
+def test_a_damaged_file_can_be_rejected_and_that_undone(routed, site):
+    item = failed_file(routed)
+    form = f'action="/items/{item.pk}/reject"'
+    assert form in site.get(f"/items/{item.pk}").text
+    sent = {"revision": 0, "closure": "unreadable"}
+    page = site.post(f"/items/{item.pk}/reject", sent, follow=True).text
+    assert state_of(item) == "unreadable" and form not in page and "is cut off" in page
+    assert site.get("/projects/receipts/report").status_code == 200
+    site.post(f"/items/{item.pk}/undo", {"review": item.reviews.get().pk})
+    assert state_of(item) == "failed"
