@@ -9,20 +9,24 @@ import pypdfium2 as pdfium
 
 from reviewapp.schema.limits import UnreadableFile
 from worker.files.limits import check_pages, check_pixels
-from worker.files.pictures import LONGEST_SIDE
+from worker.files.pictures import LONGEST_SIDE, is_picture
+
+LATEST_HEADER = 65_536  # bytes
+# A file of one of these kinds may carry a PDF inside it.
+_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!", b"%!PS")
 
 
 def is_pdf(data: bytes) -> bool:
-    """PDF readers allow stray text before the header, but a picture's own bytes are not text."""
-    start = data.find(b"%PDF-", 0, 1024)
-    return start >= 0 and b"\0" not in data[:start]
+    """Mail gateways and web servers leave stray bytes before the header, which PDF readers skip."""
+    start = data.find(b"%PDF-", 0, LATEST_HEADER)
+    return start == 0 or (start > 0 and not data.startswith(_CONTAINERS) and not is_picture(data))
 
 
 @contextmanager
 def open_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
     """The document, with PDFium's errors turned into sentences for as long as it is open."""
     try:
-        with pdfium.PdfDocument(data) as document:
+        with pdfium.PdfDocument(data[data.find(b"%PDF-") :]) as document:
             check_pages(len(document))
             document.init_forms()
             yield document

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import struct
 import warnings
 from collections.abc import Iterator
@@ -10,10 +11,11 @@ from itertools import pairwise
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps
 
-from reviewapp.schema.limits import MAX_PAGES, MAX_PIXELS, UnreadableFile
+from reviewapp.schema.limits import KIND_NOT_READ, MAX_PAGES, MAX_PIXELS, UnreadableFile
 from reviewapp.schema.readings import Preview
+from worker.files import other_kinds
 from worker.files.limits import TOO_MANY_PIXELS, check_pages, check_pixels
 
 pillow_heif.register_heif_opener()
@@ -22,9 +24,14 @@ warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # check_pixels 
 
 # Named, because some of Pillow's other readers start outside programs.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "AVIF", "HEIF")
-UNSUPPORTED = (
-    "This file is damaged, or is not a PDF, JPEG, PNG, TIFF, WebP, HEIC, AVIF, GIF or BMP."
+UNSUPPORTED = f"This is {KIND_NOT_READ}. Send a PDF, JPEG, PNG, TIFF, WebP, HEIC, AVIF, GIF or BMP."
+DAMAGED = "This image is damaged or cut off."
+_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....WEBP|GIF8|BM....\0\0\0\0|....ftyp(?:hei|hev|mif|msf|avi)",
+    re.DOTALL,
 )
+LIGHT_INK, DARK_INK = 190, 50  # grey levels
+WHITE, DARK_GROUND = (255, 255, 255), (32, 32, 32)
 MOST_PIXELS = 40_000_000  # a little over A4 at 600 dpi
 LONGEST_SIDE = 32_000  # OpenCV warps nothing longer
 PREVIEW_PIXELS = 4_000_000
@@ -32,9 +39,15 @@ BAND_PIXELS = 8_000_000
 ORIENTATION = ExifTags.Base.Orientation
 
 
+def is_picture(data: bytes) -> bool:
+    return bool(_SIGNATURE.match(data))
+
+
 @contextmanager
 def open_picture(data: bytes) -> Iterator[tuple[Image.Image, list[int]]]:
     """The undecoded file, and which of its frames are pages."""
+    if not is_picture(data):
+        raise UnreadableFile(other_kinds.refusal(data) or UNSUPPORTED)
     with _plain_errors():
         file = Image.open(io.BytesIO(data), formats=FORMATS)
         frames = _page_frames(file)
@@ -43,7 +56,7 @@ def open_picture(data: bytes) -> Iterator[tuple[Image.Image, list[int]]]:
 
 
 def decode(file: Image.Image, frame: int, most_pixels: float = MOST_PIXELS) -> Image.Image:
-    """One page in 8-bit RGB on white, turned as its EXIF tag says."""
+    """One page in 8-bit RGB, turned as its EXIF tag says."""
     with _plain_errors():
         file.seek(frame)
         if file.format in ("JPEG", "MPO"):  # These decode faster straight to a half or a quarter.
@@ -71,11 +84,12 @@ def _flattened(file: Image.Image, size: tuple[int, int]) -> Image.Image:
     is_deep = file.mode.startswith(("I", "F"))
     # Many 16-bit files use only 10 or 12 of the bits.
     brightest = max(_levels(file.crop(box)).max() for box in boxes) if is_deep else 0
+    ground = _ground(file)
     for (top, end), box in zip(edges, boxes, strict=True):
         band = file.crop(box)
         if is_deep:
             band = Image.fromarray((_levels(band) * (255 / (brightest or 1))).round().astype("B"))
-        page.paste(_resized(_on_white(band), (size[0], end - top)), (0, top))
+        page.paste(_resized(_on_ground(band, ground), (size[0], end - top)), (0, top))
     return page
 
 
@@ -83,9 +97,37 @@ def _levels(band: Image.Image) -> np.ndarray:
     return np.nan_to_num(np.array(band, np.float32), copy=False, posinf=0).clip(0)
 
 
-def _on_white(band: Image.Image) -> Image.Image:
+def _ground(file: Image.Image) -> tuple[int, int, int]:
+    """White, unless the picture was drawn for a dark screen and white would hide it."""
+    if not file.has_transparency_data or file.mode.startswith(("I", "F")):
+        return WHITE
+    size = _fitted(*file.size, 1_000_000)
+    grey, alpha = np.asarray(
+        file.resize(size, Image.Resampling.NEAREST).convert("RGBA").convert("LA")
+    ).T
+    ink = alpha > 64
+    light, dark = (grey[ink] > LIGHT_INK).sum(), (grey[ink] < DARK_INK).sum()
+    return (
+        DARK_GROUND
+        if ink.mean() < 0.9
+        and light > 0.05 * ink.sum()
+        and light > 10 * dark
+        and _has_strokes(ink & (grey > LIGHT_INK))
+        else WHITE
+    )
+
+
+def _has_strokes(light: np.ndarray) -> bool:
+    """Lines and letters are mostly edge, while a cut-out piece of paper is mostly inside."""
+    inside = (
+        light[2:-2, 2:-2] & light[:-4, 2:-2] & light[4:, 2:-2] & light[2:-2, :-4] & light[2:-2, 4:]
+    )
+    return bool(inside.sum() < 0.6 * light.sum())
+
+
+def _on_ground(band: Image.Image, ground: tuple[int, int, int]) -> Image.Image:
     if band.has_transparency_data:
-        clear, band = band.convert("RGBA"), Image.new("RGB", band.size, "white")
+        clear, band = band.convert("RGBA"), Image.new("RGB", band.size, ground)
         band.paste(clear, mask=clear)
     return band if band.mode in ("L", "RGB") else band.convert("L" if band.mode == "1" else "RGB")
 
@@ -120,15 +162,13 @@ def _page_frames(file: Image.Image) -> list[int]:
             check_pixels(*file.size)
             frames.append(frame)
             check_pages(len(frames))
-    raise UnreadableFile(UNSUPPORTED)
+    raise UnreadableFile(DAMAGED)
 
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:
         yield
-    except UnidentifiedImageError as error:
-        raise UnreadableFile(UNSUPPORTED) from error
     except Image.DecompressionBombError as error:
         raise UnreadableFile(TOO_MANY_PIXELS) from error
     except (
@@ -141,4 +181,4 @@ def _plain_errors() -> Iterator[None]:
         RuntimeError,
         struct.error,
     ) as error:
-        raise UnreadableFile("This image is damaged or cut off.") from error
+        raise UnreadableFile(DAMAGED) from error

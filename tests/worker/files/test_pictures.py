@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from tests.worker.files.samples import (
     WORDS,
@@ -123,3 +123,18 @@ def test_decoding_in_bands_gives_the_same_page(mode, most_pixels, monkeypatch):
     whole = decoded()
     monkeypatch.setattr(pictures, "BAND_PIXELS", 20_000)
     assert np.abs(decoded() - whole).mean() < (3 if most_pixels < 64_000 else 1e-9)
+
+
+@pytest.mark.parametrize(("ink", "ground"), [("white", 32), ("#ddd", 32), ("black", 255)])
+def test_a_plot_on_a_clear_ground_stays_visible(ink, ground):
+    plot = Image.new("RGBA", (200, 120))
+    draw = ImageDraw.Draw(plot)
+    draw.line([(10, 10), (10, 110), (190, 110)], ink, 2)
+    draw.line([(10, 100), (90, 20), (190, 60)], "orange", 2)
+    assert open_image(saved(plot))[0].getpixel((150, 90)) == (ground,) * 3
+
+
+def test_a_receipt_cut_out_of_its_background_stays_on_white():
+    page = Image.new("RGBA", (500, 400))
+    page.paste(picture(["Total 27.80"]), (50, 50))
+    assert open_image(saved(page))[0].getpixel((5, 5)) == (255, 255, 255)

@@ -1,12 +1,14 @@
 import contextlib
+import io
 import random
 import struct
+import zipfile
 import zlib
 
 import pytest
 from PIL import Image
 
-from reviewapp.schema.limits import MAX_FILE_BYTES, MAX_PAGES, UnreadableFile
+from reviewapp.schema.limits import KIND_NOT_READ, MAX_FILE_BYTES, MAX_PAGES, UnreadableFile
 from tests.worker.files.samples import pdf, picture, saved, scanned, typed
 from worker.pages import open_image
 from worker.text.read import read_text
@@ -23,6 +25,12 @@ def png_claiming(width, height):
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
 
 
+def zipped(name):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(name, pdf(typed))
+    return file.getvalue()
+
+
 def long_tiff():
     dot = Image.new("1", (1, 1))
     return saved(dot, "TIFF", save_all=True, append_images=[dot] * MAX_PAGES)
@@ -35,8 +43,17 @@ def pdf_with_a_vast_picture():
 
 CASES = {
     "empty": (lambda: b"", "is empty"),
-    "text": (lambda: b"Dear customer,\n", "not a PDF, JPEG"),
-    "postscript": (lambda: saved(picture(), "EPS"), "not a PDF, JPEG"),
+    "text": (lambda: b"Dear customer,\n", f"a text file, {KIND_NOT_READ}"),
+    "postscript": (lambda: saved(picture(), "EPS"), "a PostScript file"),
+    "docx": (lambda: zipped("word/document.xml"), "a Word document, .* as a PDF"),
+    "xlsx": (lambda: zipped("xl/workbook.xml"), "a spreadsheet"),
+    "zipped pdf": (lambda: zipped("bill.pdf"), "a ZIP archive, .* Unpack"),
+    "msg": (lambda: b"\xd0\xcf\x11\xe0" + "__substg1.0_".encode("utf-16-le"), "an email"),
+    "eml": (lambda: b"From: a@example.com\nSubject: Bill\n\n<html>", "an email"),
+    "html": (lambda: b"<html><p>Total", "a web page"),
+    "xml": (lambda: '<?xml version="1.0"?><Invoice/>'.encode("utf-16"), "an XML file"),
+    "unknown": (lambda: bytes(range(256)), f"{KIND_NOT_READ}. Send a PDF"),
+    "cut header": (lambda: saved(picture())[:12], "cut off"),
     "cut jpeg": (lambda: half(saved(picture(), "JPEG")), "cut off"),
     "cut png": (lambda: half(saved(picture())), "cut off"),
     "cut pdf": (lambda: half(pdf(typed)), "cut off"),
