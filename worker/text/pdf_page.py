@@ -12,6 +12,7 @@ from worker.files import pdf
 from worker.text.ocr import page_reader
 from worker.text.ocr.detect import find_lines
 from worker.text.ocr.recognise import legibility, recognise
+from worker.text.pdf_covered import covered_characters
 from worker.text.pdf_text import image_box, quarter_turns, read_layer
 from worker.text.reading_order import Run, bounds
 
@@ -28,7 +29,8 @@ def read_pdf_page(page: pdfium.PdfPage) -> tuple[np.ndarray, list[Run]]:
         page.set_rotation((page.get_rotation() - 90 * turns) % 360)
     if not _is_scan(page):
         pixels = pdf.render(page, DRAWN_PIXELS)
-        layer = read_layer(page, pixels.shape[1], pixels.shape[0])
+        covered = covered_characters(page, pixels, DRAWN_PIXELS)
+        layer = read_layer(page, pixels.shape[1], pixels.shape[0], covered)
         runs = [run for run in layer.runs if np.ptp(_area(pixels, bounds(run))) > 16]
         doubtful = layer.has_holes or _is_loose(runs) or _is_stamp(page, runs)
         if not doubtful and _matches_print(pixels, runs):

@@ -4,6 +4,7 @@ import ctypes
 import math
 import statistics
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from reviewapp.schema.readings import Box
 from worker.text.reading_order import Piece, Run, bounds, clean
 
 WORD_GAP, RUN_GAP = 0.17, 0.9  # in line heights
+OVERPRINT_SHIFT = 0.2  # in line heights
+MOST_TWINS = 200  # earlier prints of a word that are compared with it
 MOST_NAMELESS = 0.05
 
 
@@ -34,14 +37,17 @@ def quarter_turns(page: pdfium.PdfPage) -> int:
     return statistics.mode(turns or [0])
 
 
-def read_layer(page: pdfium.PdfPage, width: int, height: int) -> TextLayer:
+def read_layer(page: pdfium.PdfPage, width: int, height: int, covered: set[int]) -> TextLayer:
+    """`covered` has the positions of characters that cannot be seen."""
     text = page.get_textpage()
     count = text.count_chars()
     characters = [chr(min(pdfium.raw.FPDFText_GetUnicode(text, i), 0x10FFFF)) for i in range(count)]
-    printed = [index for index in range(count) if not characters[index].isspace()]
+    printed = [
+        index for index in range(count) if not characters[index].isspace() and index not in covered
+    ]
     if not printed:
         return TextLayer([], False)
-    boxes = _to_pixels(page, [text.get_charbox(i, loose=True) for i in printed], width, height)
+    boxes = to_pixels(page, [text.get_charbox(i, loose=True) for i in printed], width, height)
     words: list[list[Piece]] = []
     for index, box in zip(printed, boxes, strict=True):
         if not (0 <= box[0] + box[2] <= 2 * width and 0 <= box[1] + box[3] <= 2 * height):
@@ -58,13 +64,18 @@ def read_layer(page: pdfium.PdfPage, width: int, height: int) -> TextLayer:
 
 def image_box(page: pdfium.PdfPage, image: pdfium.PdfImage, width: int, height: int) -> Box:
     """Where an embedded picture is drawn."""
-    box, parent = image.get_bounds(), image.container
+    return to_pixels(page, [object_bounds(image)], width, height)[0]
+
+
+def object_bounds(part: pdfium.PdfObject) -> Box:
+    """In the page's points, also for an object inside a form."""
+    box, parent = part.get_bounds(), part.container
     while parent is not None:
         box, parent = parent.get_matrix().on_rect(*box), parent.container
-    return _to_pixels(page, [box], width, height)[0]
+    return box
 
 
-def _to_pixels(page: pdfium.PdfPage, boxes: list[Box], width: int, height: int) -> list[Box]:
+def to_pixels(page: pdfium.PdfPage, boxes: list[Box], width: int, height: int) -> list[Box]:
     """From PDF points to pixels, through the page's crop box and rotation."""
     points = []
     for corner in ((0, 0), (width, 0), (0, height)):
@@ -107,12 +118,22 @@ def _follows(before: list[Piece], box: Box, most_gap: float) -> bool:
     return level and box[0] > left - most_gap * size and box[0] - right < most_gap * size
 
 
+def _is_overprint(box: Box, earlier: Box) -> bool:
+    """Bold type and shadows are made by printing a word again, slightly moved."""
+    most = OVERPRINT_SHIFT * (box[3] - box[1])
+    return abs(box[1] - earlier[1]) < most and abs(box[0] - earlier[0]) < most
+
+
 def _runs(words: list[list[Piece]]) -> list[Run]:
     runs: list[Run] = []
+    seen: dict[str, list[Box]] = defaultdict(list)
     for letters in words:
         word = Piece(clean("".join(letter.text for letter in letters)), bounds(letters))
-        if not word.text:
+        if not word.text or any(
+            _is_overprint(word.box, box) for box in seen[word.text][-MOST_TWINS:]
+        ):
             continue
+        seen[word.text].append(word.box)
         if runs and _follows(runs[-1], word.box, RUN_GAP):
             runs[-1].append(word)
         else:

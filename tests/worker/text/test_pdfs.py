@@ -1,4 +1,5 @@
 import io
+import re
 
 import pypdfium2 as pdfium
 import pytest
@@ -192,3 +193,42 @@ def test_an_image_project_gets_the_first_page_at_a_bounded_size():
     image, preview = open_image(pdf(typed, scanned, size=(14_400, 7200)))
     assert image.width / image.height == pytest.approx(2, abs=0.01)
     assert preview.width * preview.height < 4_100_000
+
+
+def patched(canvas, alpha=1, width=40):
+    typed(canvas, [line.replace("27.80", "99.15") for line in LETTER])
+    canvas.setFillColorRGB(1, 1, 1, alpha)
+    canvas.rect(46, 101, width, 13, stroke=0, fill=1)
+    canvas.setFillColorRGB(0, 0, 0, 1)
+
+
+def test_text_under_a_white_patch_gives_way_to_what_is_printed_on_it():
+    def paint(canvas):
+        patched(canvas)
+        canvas.setFont("Helvetica", 11)
+        canvas.drawString(47.5, 104, "27.80")
+
+    assert words(read_text(pdf(paint), previews=False)[0]) == LETTER_WORDS
+
+
+def test_text_under_a_see_through_highlight_is_kept():
+    text, _ = read_text(pdf(lambda canvas: patched(canvas, 0.3, 150)), previews=False)
+    assert words(text) == [word.replace("27.80", "99.15") for word in LETTER_WORDS]
+
+
+@pytest.mark.parametrize("piece", [r".+", r"\S+", r"\S"])
+def test_bold_made_by_printing_twice_is_read_once(piece):
+    def paint(canvas):
+        canvas.setFont("Helvetica", 11)
+        typed(canvas)
+        for row, line in enumerate(LETTER):
+            for found in re.finditer(piece, line):
+                left = 20.4 + canvas.stringWidth(line[: found.start()])
+                canvas.drawString(left, 140 - 18 * row, found[0])
+
+    assert words(read_text(pdf(paint), previews=False)[0]) == LETTER_WORDS
+
+
+def test_stray_bytes_before_the_header():
+    text, _ = read_text(b"\xac\xed\0\5" + bytes(3000) + pdf(typed), previews=False)
+    assert words(text) == LETTER_WORDS
