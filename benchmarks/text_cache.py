@@ -33,7 +33,7 @@ def cached_text(path: Path, cache: Path) -> DocumentText:
         partial.replace(entry)
     words, sizes = json.loads(entry.read_text())
     return DocumentText(
-        [Word(text, page, tuple(box), line, score) for text, page, box, line, score in words],
+        [Word(text, page, tuple(box), *rest) for text, page, box, *rest in words],
         [(width, height) for width, height in sizes],
     )
 

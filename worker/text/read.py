@@ -13,6 +13,7 @@ from worker.files import pdf, pictures
 from worker.files.limits import check_bytes
 from worker.text import reading_order
 from worker.text.ocr import page_reader
+from worker.text.payment_codes import find_payments
 from worker.text.pdf_page import read_pdf_page
 
 if threads():
@@ -35,6 +36,9 @@ def read_text(data: bytes, *, previews: bool = True) -> tuple[DocumentText, list
                 Word(word.text, number, _share(word.box, width, height), line, round(word.score, 4))
                 for word in run
             ]
+        for values, box in find_payments(pixels):
+            line, place = next(line_numbers), _share(box, width, height)
+            words += [Word(v, number, place, line, code_field=name) for name, v in values.items()]
         if previews:
             shown.append(_preview(pixels, runs))
     return DocumentText(words, sizes), shown

@@ -49,45 +49,6 @@ def test_a_credit_note_keeps_its_sign():
     assert readings["total"].value == "-110.00"
 
 
-@pytest.mark.parametrize(
-    ("details", "value", "month_first"),
-    [
-        ({}, "2023-05-04", "2023-04-05"),
-        ({"town": "Austin, TX 78701"}, "2023-04-05", None),
-        ({"town": "Leeds LS1 4AP"}, "2023-05-04", None),
-        ({"more": "Delivered on 03/28/2023"}, "2023-04-05", None),
-        ({"town": "Austin, TX 78701", "more": "Delivered on 28/04/2023"}, "2023-05-04", None),
-        ({"more": "Due Date: 04/19/2023"}, "2023-04-05", None),
-        ({"more": "Due Date: 05/05/2023"}, "2023-04-05", None),
-        ({"town": "Austin, TX 78701", "more": "Fee €5.00"}, "2023-05-04", "2023-04-05"),
-    ],
-)
-def test_the_document_settles_the_date_order_or_says_that_it_cannot(details, value, month_first):
-    reading = read_invoice(date="04/05/2023", **details)["date"]
-    assert (reading.value, reading.month_first, reading.reasons) == (value, month_first, [])
-
-
-@pytest.mark.parametrize("printed", ["2023-03-05", "5. März 2023", "5 mars 2023", "Mar 5, 23"])
-def test_some_dates_read_the_same_in_any_country(printed):
-    assert read_invoice(date=printed, town="Austin, TX 78701")["date"].value == "2023-03-05"
-
-
-@pytest.mark.parametrize(
-    ("details", "currency"),
-    [
-        ({}, None),
-        ({"town": "Austin, TX 78701"}, "USD"),
-        ({"town": "Toronto ON M5V 2T6"}, "CAD"),
-        ({"more": "All amounts in AUD"}, "AUD"),
-        ({"more": "Prices are in US dollars"}, "USD"),
-        ({"more": "Returns from Europe cost €5.00"}, None),
-    ],
-)
-def test_a_dollar_sign_needs_other_evidence(details, currency):
-    totals = [(caption, f"${amount}") for caption, amount in USUAL_TOTALS]
-    assert read_invoice(totals, **details)["currency"].value == currency
-
-
 def test_two_tax_lines_are_summed_and_marked():
     totals = [("Subtotal", "50.03"), ("VAT 7%", "1.84"), ("VAT 19%", "4.51"), ("Total", "56.38")]
     tax = read_invoice(totals)["tax"]

@@ -2,8 +2,10 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 
 from reviewapp.schema.values import fold
+from reviewapp.schema.values.currencies import NO_DECIMALS, THREE_DECIMALS
 from worker.documents.fields.sums import amount_of, is_explained
 from worker.documents.tagger.candidates import Option, Tagging
 from worker.documents.tokens.patterns import Shape
@@ -73,3 +75,31 @@ def has_rival_total(
         if is_rival and not is_explained(amount - token.amount, extras):
             return True
     return False
+
+
+def is_ambiguous(
+    option: Option, tokens: list[Token], currency: str | None, proven_sum: list[Option]
+) -> bool:
+    """Whether an amount could be a thousand times more or less than was read.
+
+    `proven_sum` holds the subtotal, tax and total if this is one of them and they add up.
+    """
+    if option.value is None:
+        return False
+    if any(tokens[index].is_ambiguous for index in option.tokens):
+        terms = [tokens[index] for each in proven_sum for index in each.tokens]
+        # "1,000 + 200 = 1,200" only holds for thousands.
+        is_proven = len(terms) > 2 and any(t.amount and not t.is_ambiguous for t in terms)
+        return not is_proven and currency not in NO_DECIMALS
+    decimals = len(option.value.partition(".")[2])
+    if decimals == 3 and abs(Decimal(option.value)) >= 1 and currency not in THREE_DECIMALS:
+        return not proven_sum
+    # OCR may cut "145 200" in two, and each half is then a number.
+    start = option.tokens[0]
+    near = [t for t in tokens[max(start - 1, 0) : start + 2] if t.segment is tokens[start].segment]
+    return not proven_sum and any(
+        re.fullmatch(r"[1-9]\d{0,2}", first.text)
+        and re.match(r"\d{3}(?!\d)", second.text)
+        and second.amount is not None
+        for first, second in pairwise(near)
+    )

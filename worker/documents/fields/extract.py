@@ -2,23 +2,32 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
-from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType
+from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.readings import DocumentText, FieldReading
 from reviewapp.schema.reasons import Reason
-from worker.documents.fields import checks, locale, sums
-from worker.documents.fields.currency import currency_options
+from worker.documents.fields import checks, sums, tax_id
+from worker.documents.fields.bank_account import vendors_iban
+from worker.documents.fields.captions import by_caption
+from worker.documents.fields.dates import Dates
+from worker.documents.fields.kind import as_credit, reasons_for
 from worker.documents.fields.multi_document import holds_several
-from worker.documents.fields.result import date_under, field_reading
+from worker.documents.fields.origin.country import origin_of
+from worker.documents.fields.origin.currency import read_currency
+from worker.documents.fields.origin.customer import customer_segments
+from worker.documents.fields.payment_code import with_payment_code
+from worker.documents.fields.result import field_reading
 from worker.documents.fields.reweighting import with_priors
+from worker.documents.fields.titles import kind_of
 from worker.documents.tagger.candidates import Option, Tagging, tag
 from worker.documents.tagger.model import loaded
 from worker.documents.tagger.windows import windows_of
 from worker.documents.tokens.tokens import Token, tokenize
 
 _SUM = ("subtotal", "tax", "total")
-_USUAL_TERMS = frozenset({7, 10, 14, 15, 21, 28, 30, 31, 45, 60, 90})
+_BUILTIN = {name: FieldSpec(name, spec.type) for name, spec in DOCUMENT_FIELDS.items()}
 # A tagger of another architecture, which gives options for the fields that it has learned.
 OtherTagger = Callable[[list[Token], list[FieldSpec]], dict[FieldSpec, list[Option]]]
 
@@ -31,73 +40,87 @@ def extract(
 ) -> dict[str, FieldReading]:
     """`model` is a project's own, from `retrain`. The shipped one reads any field that it lacks."""
     tokens = tokenize(text)
-    # The built-in fields are always read, because they check each other.
-    builtin = {name: FieldSpec(name, spec.type) for name, spec in DOCUMENT_FIELDS.items()}
     wanted = [FieldSpec(spec.name, spec.type) for spec in fields]
-    tagging = _tag(tokens, list(dict.fromkeys([*builtin.values(), *wanted])), model)
+    # The built-in fields are always read, because they check each other.
+    tagging, kind = _tag(tokens, list(dict.fromkeys([*_BUILTIN.values(), *wanted])), model)
     options = tagging.options | (other(tokens, wanted) if other else {})
-    subtotal, tax, total = (builtin[name] for name in _SUM)
+    subtotal, tax, total = (_BUILTIN[name] for name in _SUM)
     options[tax] = sums.with_summed_tax(options[tax], tokens, tagging)
     options[subtotal], options[tax], options[total] = sums.reconcile(
         options[subtotal], options[tax], options[total]
     )
-    for spec in wanted:
-        if spec.type == FieldType.CURRENCY:
-            options[spec] = currency_options(tokens, options[total][0])
-    best = {name: options[spec][0] for name, spec in builtin.items() if spec in options}
-    order = locale.date_order(tokens) or _order_by_terms(best, tokens)
+    best = {name: options[spec][0] for name, spec in _BUILTIN.items() if spec in options}
     extras = sums.adjustments(tokens, tagging, [best[name] for name in _SUM])
     agrees = sums.sum_agrees(best["subtotal"], best["tax"], best["total"], extras)
 
-    flags = {
-        Reason.SUM_MISMATCH: _SUM * (agrees is False),
-        Reason.DUE_BEFORE_DATE: ("date", "due_date")
-        * (builtin["due_date"] in wanted and _is_due_early(best, tokens, order)),
-        Reason.PAID_MARK: ("amount_due",)
-        * (best["amount_due"].value != "0.00" and checks.has_paid_mark(tokens)),
-        Reason.CONFLICTING_TOTALS: ("total",)
-        * checks.has_rival_total(tokens, tagging, best, extras),
-    }
-    several = [Reason.SEVERAL_DOCUMENTS] * holds_several(text)
+    origin = origin_of(tokens, customer_segments(tokens, tagging, best["vendor"]))
+    dates = Dates(tokens, origin, best["date"], best["due_date"])
+    day = dates.day(dates.issued) if dates.issued else date.today()
+    currencies = read_currency(tokens, best["total"], origin, day)
+
     readings = {}
     for spec in wanted:
-        if spec not in options:
-            readings[spec.name] = FieldReading(None, 0.0, reasons=[Reason.UNTRAINED, *several])
-            continue
-        reading = field_reading(spec, options[spec], tokens, tagging, order)
-        is_builtin = builtin.get(spec.name) == spec
-        found = [reason for reason, names in flags.items() if is_builtin and spec.name in names]
-        if is_builtin and spec.name in _SUM and agrees is not None:
+        if spec.type == FieldType.CURRENCY:
+            reading = field_reading(spec, currencies.options, tokens, tagging)
+            reading.signals.update(currencies.signals)
+        elif spec not in options:
+            reading = FieldReading(None, 0.0, reasons=[Reason.UNTRAINED])
+        elif spec.type == FieldType.DATE:
+            reading = field_reading(spec, dates.in_order(options[spec]), tokens, tagging)
+            reading = dates.with_evidence(reading, options[spec][0])
+        elif spec == FieldSpec("vendor_tax_id", FieldType.TEXT):
+            checked = tax_id.by_check_digits(options[spec], origin)
+            reading = field_reading(spec, checked, tokens, tagging)
+            if reading.value and (is_valid := tax_id.is_valid(reading.value, origin)) is not None:
+                reading.signals["check_digits"] = float(is_valid)
+        else:
+            reading = field_reading(spec, options[spec], tokens, tagging)
+        if spec.type == FieldType.AMOUNT and spec in options:
+            terms = [best[name] for name in _SUM] if agrees and spec.name in _SUM else []
+            if checks.is_ambiguous(options[spec][0], tokens, currencies.options[0].value, terms):
+                reading.reasons.append(Reason.AMBIGUOUS_AMOUNT)
+        readings[spec.name] = reading
+
+    builtin = {spec.name: readings[spec.name] for spec in wanted if _BUILTIN.get(spec.name) == spec}
+    builtin |= with_payment_code(builtin, text.words, tokens)
+    if kind == Reason.CREDIT_NOTE:
+        builtin |= as_credit(builtin)
+    is_paid = best["amount_due"].value != "0.00" and checks.has_paid_mark(tokens)
+    has_rival = checks.has_rival_total(tokens, tagging, best, extras)
+    doubts = [
+        dict.fromkeys(_SUM, [Reason.SUM_MISMATCH] * (agrees is False)),
+        dates.doubts("due_date" in builtin),
+        {"amount_due": [Reason.PAID_MARK] * is_paid},
+        {"total": [Reason.CONFLICTING_TOTALS] * has_rival},
+        reasons_for(kind, builtin),
+    ]
+    for name, reading in builtin.items():
+        reading.reasons.extend(reason for doubt in doubts for reason in doubt.get(name, ()))
+        if name in _SUM and agrees is not None:
             reading.signals["sum_agrees"] = float(agrees)
-        readings[spec.name] = replace(reading, reasons=[*reading.reasons, *found, *several])
-    return readings
+    several = [Reason.SEVERAL_DOCUMENTS] * holds_several(text)
+    return {
+        name: replace(reading, reasons=reading.reasons + several)
+        for name, reading in (readings | builtin).items()
+    }
 
 
-def _tag(tokens: list[Token], fields: list[FieldSpec], model: bytes | None) -> Tagging:
+def _tag(
+    tokens: list[Token], fields: list[FieldSpec], model: bytes | None
+) -> tuple[Tagging, Reason | None]:
+    """The options for each field, and the kind of document. Rules correct only the shipped tagger,
+    so that a project's own can learn whatever its reviewers mean by a field."""
     windows = windows_of(tokens)
     shipped = tag(loaded(None), tokens, windows, list(filter(loaded(None).knows, fields)))
     shipped = with_priors(shipped, tokens)
-    if model is None:
-        return shipped
-    own = tag(loaded(model), tokens, windows, list(filter(loaded(model).knows, fields)))
-    return Tagging(shipped.options | own.options, shipped.roles)
-
-
-def _days_to_pay(best: dict[str, Option], tokens: list[Token], order: DateOrder) -> int | None:
-    if best["date"].value is None or best["due_date"].value is None:
-        return None
-    issued, due = (date_under(tokens[best[name].span[0]], order) for name in ("date", "due_date"))
-    return (due - issued).days
-
-
-def _order_by_terms(best: dict[str, Option], tokens: list[Token]) -> DateOrder | None:
-    """03/04 to 03/05 is 30 days day-first, and one day month-first."""
-    orders: tuple[DateOrder, ...] = ("dmy", "mdy")
-    fitting = [order for order in orders if _days_to_pay(best, tokens, order) in _USUAL_TERMS]
-    return fitting[0] if len(fitting) == 1 else None
-
-
-def _is_due_early(best: dict[str, Option], tokens: list[Token], order: DateOrder | None) -> bool:
-    """With the order still open, either way round may be the one that is chosen."""
-    orders: tuple[DateOrder, ...] = (order,) if order else ("dmy", "mdy")
-    return any((_days_to_pay(best, tokens, each) or 0) < 0 for each in orders)
+    options = dict(shipped.options)
+    total = options[_BUILTIN["total"]][0]
+    kind = kind_of(tokens, tokens[total.span[0]] if total.value else None)
+    for name in ("date", "due_date", "invoice_number"):
+        spec = _BUILTIN[name]
+        options[spec] = by_caption(name, options[spec], tokens, kind == Reason.CREDIT_NOTE)
+    options[_BUILTIN["iban"]] = vendors_iban(options[_BUILTIN["iban"]], tokens)
+    if model is not None:
+        own = tag(loaded(model), tokens, windows, list(filter(loaded(model).knows, fields)))
+        options |= own.options
+    return Tagging(options, shipped.roles), kind

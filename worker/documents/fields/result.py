@@ -1,10 +1,8 @@
 """Turns a field's options into what the worker hands back."""
 
-from datetime import date
-
 from stdnum import iban
 
-from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType
+from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.readings import Candidate, FieldReading
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import fold
@@ -23,13 +21,12 @@ def field_reading(
     options: list[Option],
     tokens: list[Token],
     tagging: Tagging,
-    order: DateOrder | None,
 ) -> FieldReading:
     best, *others = options
     rivals = [option for option in others if option.value is not None]
     alternatives = [
         Candidate(
-            str(_final_value(spec, option, tokens, order)),
+            str(_final_value(spec, option, tokens)),
             option.probability,
             _words(option, tokens),
         )
@@ -43,20 +40,14 @@ def field_reading(
     # A word's tag is right under every option that includes the word.
     shares = [(set(_words(option, tokens)), option.probability) for option in options]
     confidences = [min(1.0, sum(p for members, p in shares if word in members)) for word in words]
-    first = tokens[best.tokens[0]]
-    is_open = (
-        spec.type == FieldType.DATE
-        and order is None
-        and date_under(first, "dmy") != date_under(first, "mdy")
-    )
+    if spec.type == FieldType.CURRENCY:  # one "$" stands for every dollar
+        confidences = [best.probability] * len(words)
     checks = {
         Reason.DERIVED: bool(best.terms),
-        Reason.AMBIGUOUS_AMOUNT: spec.type == FieldType.AMOUNT
-        and any(tokens[index].is_ambiguous for index in best.tokens),
         Reason.BAD_IBAN: spec.type == FieldType.IBAN
         and not iban.is_valid(best.value, check_country=False),
     }
-    value = _final_value(spec, best, tokens, order)
+    value = _final_value(spec, best, tokens)
     if spec.type == FieldType.TEXT and value != best.value:
         signals["as_printed"] = 0.0
     return FieldReading(
@@ -67,24 +58,14 @@ def field_reading(
         alternatives,
         [reason for reason, applies in checks.items() if applies],
         signals,
-        date_under(first, "mdy").isoformat() if is_open else None,
     )
-
-
-def date_under(token: Token, order: DateOrder) -> date:
-    found = token.date_by_order
-    return found.get(order) or found.get("dmy") or found["mdy"]
 
 
 def _words(option: Option, tokens: list[Token]) -> list[int]:
     return list(dict.fromkeys(word for index in option.tokens for word in tokens[index].words))
 
 
-def _final_value(
-    spec: FieldSpec, option: Option, tokens: list[Token], order: DateOrder | None
-) -> str | None:
-    if spec.type == FieldType.DATE:
-        return date_under(tokens[option.span[0]], order or "dmy").isoformat()
+def _final_value(spec: FieldSpec, option: Option, tokens: list[Token]) -> str | None:
     if spec.name in ("vendor", "address") and spec.type == FieldType.TEXT and option.value:
         return _proofread(option.value, tokens[slice(*option.span)])
     return option.value

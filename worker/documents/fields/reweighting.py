@@ -1,6 +1,5 @@
 """What holds for real documents more often than for the generated ones that taught the tagger."""
 
-import re
 from dataclasses import replace
 
 from worker.documents.tagger.candidates import Option, Tagging, ranked
@@ -21,12 +20,6 @@ LETTERLESS_ODDS = 0.03
 LATER_DATE_ODDS = 0.3
 ROLE_POWER = 0.5
 LEAST_FOR_IBAN = 0.005
-# An IBAN is the vendor's unless the words before it say that it is the reader's.
-_YOURS = re.compile(
-    r"\b(?:your|ihre[mr]?|votre|su|uw) (?:iban|account|bank\w*|konto|compte|cuenta|rekening)"
-    r"|debit|lastschrift|prélèvement|débité|cargo|incass",
-    re.IGNORECASE,
-)
 
 
 def with_priors(tagging: Tagging, tokens: list[Token]) -> Tagging:
@@ -73,11 +66,6 @@ def _odds(name: str, option: Option, tokens: list[Token], tagging: Tagging) -> f
         has_letters = any(map(str.isalpha, option.value))
         role = float(tagging.role("vendor")[start:end].mean()) ** ROLE_POWER
         return CUT_LINE_ODDS**cuts * (1 if has_letters else LETTERLESS_ODDS) * role
-    if name == "iban":
-        segment = tokens[start].segment
-        before_it = (segment.left.text if segment.left else "") + " " + segment.text
-        is_yours = _YOURS.search(before_it.partition(tokens[start].text)[0])
-        return ABSENCE_ODDS[name] if is_yours else 1
     if name == "date" and start and (before := tokens[start - 1]).dates:
         # Of two dates that are run together, the later one is the day to pay.
         is_later = before.segment is tokens[start].segment and before.dates < tokens[start].dates

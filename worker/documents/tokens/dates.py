@@ -27,6 +27,7 @@ _PATTERNS = [
         r" *[年년] *\d\d? *[月월] *\d\d? *[日일]",
         rf"(?<![\w-])(?-i:R\.?0?[1-9]|R1\d|H\.?[23]\d|令和 ?\d\d?)([./])\d\d?\1\d\d?{_END}",
         rf"{_START}(?:19|20)\d\d ?[-/.] ?\d\d? ?[-/.] ?\d\d?{_END}",
+        rf"{_START}20\d\d(?: \d\d[-/.]|[-/.]\d\d )\d\d(?= +\d\d:\d\d)",  # OCR lost a separator
         rf"{_START}25\d\d([-/])\d\d\1\d\d{_END}",
         rf"{_START}\d\d? ?[-/.,] ?\d\d? ?[-/., ] ?(?:19|20)\d\d{_END}",
         # A slash may join a date with dots to a number.

@@ -57,6 +57,14 @@ _MISREAD = re.compile(
     r"(?<![\w.,/-])[\dOolI]{1,4}([-./])[\dOolI]{1,2}\1[\dOolI]{2,4}(?!\w)"  # a date
     r"|(?:(?<!\w)|(?<=RM))(?:[\dOo]|[lI](?=\d))[\dOolISB]*[.,][\dOo]{2}(?!\w)"  # an amount
 )
+_MISREAD_IN_DATES = [
+    (re.compile(pattern), right)
+    for pattern, right in (
+        (r"(?<![\d.,])0(?=(?i:[ck]t))|(?<=\d\.)0(?=(?i:[ck]t))|(?<=N)0(?=[vV])", "O"),  # 0ct, N0v
+        (r"(?<=\b[0-3]\d/[0-3]\d)[17](?=20\d\d\b)", "/"),  # 22/0472019
+        (r"(?<=[a-zA-Z]{3}-[12])B\b", "8"),  # 10-Mar-1B
+    )
+]
 _LOOKALIKES = str.maketrans("OolISB", "001158")
 
 
@@ -67,6 +75,8 @@ def mend_digits(text: str) -> str:
         is_number = sum(map(str.isdigit, found[0])) >= (4 if found[1] else 2)
         return found[0].translate(_LOOKALIKES) if is_number else found[0]
 
+    for pattern, right in _MISREAD_IN_DATES:
+        text = pattern.sub(right, text)
     return _MISREAD.sub(mend, text)
 
 

@@ -61,6 +61,8 @@ def arrange(text: DocumentText, boxes: list[Box]) -> list[Segment]:
 def _segments(text: DocumentText, boxes: list[Box]) -> list[Segment]:
     segments: list[Segment] = []
     for index, (word, box) in enumerate(zip(text.words, boxes, strict=True)):
+        if word.code_field:  # not printed
+            continue
         last = segments[-1] if segments else None
         if last and last.page == word.page:
             before = boxes[index - 1]
