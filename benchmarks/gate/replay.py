@@ -1,38 +1,28 @@
-"""Runs a stream of items through the product's gate, with a simulated reviewer."""
+"""Runs a stream of items through the gate, with a simulated reviewer and no database."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from reviewapp.confidence import drift
 from reviewapp.confidence.arrays import Flags, Floats
 from reviewapp.confidence.audit import audit_chance, blind_chance
-from reviewapp.confidence.gate import DEFAULT_MISS_TARGET, Audits, Certificate, certify
+from reviewapp.confidence.certificate import Audits, Certificate, absent_limit, certify
+from reviewapp.confidence.gate import Values, least_budget
+
+MISS_TARGET = 0.1
 
 
 @dataclass
-class Values:
-    """Predictions and their truth. Each array has a row for an item and a column for a field."""
+class Stream:
+    """Predictions and their truth. Each array is (items, fields)."""
 
-    probability: Floats
+    doubt: Floats
     present: Flags
     wrong: Flags
-    truly_present: Flags
-    overridden: Flags
 
-
-class Source(Protocol):
-    """A stream whose `values` are filled in as items arrive."""
-
-    values: Values
-
-    def predict(self, items: slice) -> None: ...
-
-    def learn(self, items: slice, asked: Flags, corrected: Flags) -> None: ...
-
-    def rescore(self, items: slice) -> Floats:
-        """The probabilities that the current model gives to earlier items."""
+    def values(self, rows: slice | Flags) -> Values:
+        none = np.zeros_like(self.wrong[rows])
+        return Values(self.doubt[rows], none, none)
 
 
 @dataclass(frozen=True)
@@ -48,84 +38,57 @@ CAREFUL, CARELESS, KEYED = Reviewer(), Reviewer(catches=0.7), Reviewer(always_bl
 class Replay:
     """A cold project. `unchecked` records which values nobody was asked about."""
 
-    source: Source
+    stream: Stream
     target: float
     reviewer: Reviewer
     random: np.random.Generator
-    miss_target: float = DEFAULT_MISS_TARGET
+    certificate: Certificate = field(default_factory=Certificate)
+    done: int = 0
+    counts_from: int = 0
+    withdrawals: int = 0
 
     def __post_init__(self) -> None:
-        shape = self.source.values.wrong.shape
-        self.unchecked, self.evidence, self.corrected = (np.zeros(shape, bool) for _ in range(3))
-        self.drawn, self.blind = np.zeros(shape[0], bool), np.zeros(shape[0], bool)
-        self.done = 0
-        self.evidence_from = [0] * shape[1]
-        self.certificates = [self._certify(column, 0) for column in range(shape[1])]
+        items, fields = self.stream.wrong.shape
+        self.unchecked, self.found = np.zeros((2, items, fields), bool)
+        self.audited, self.blind = np.zeros((2, items), bool)
+        self.absent_limits = np.ones(fields)
 
-    def run(self, look_every: int = 10, growth: float = 0.0, until: int | None = None) -> "Replay":
-        """Looks after `look_every` items, or when the items have grown by `growth` if later."""
-        until = until or len(self.drawn)
+    def run(self, every: int = 5, growth: float = 0.03, until: int | None = None) -> "Replay":
+        """Certifies after `every` items, or when the items have grown by `growth` if later."""
+        until = until or len(self.audited)
         while self.done < until:
-            step = max(look_every, int(self.done * growth))
-            items = slice(self.done, min(until, self.done + step))
-            self.answer(items)
-            self._watch_inputs(items.stop)
-            self.look(items)
+            self.answer(min(until - self.done, max(every, int(self.done * growth))))
         return self
 
-    def answer(self, items: slice, chance: float | None = None) -> None:
-        self.source.predict(items)
-        values, count = self.source.values, items.stop - items.start
-        drawn = self.random.random(count) < (chance or audit_chance(self.certificates))
-        blind = drawn & (self.random.random(count) < blind_chance(self.certificates))
-        blind |= self.reviewer.always_blind
-        thresholds = self.thresholds(values.present[items])
-        accepted = (values.probability[items] >= thresholds) & ~values.overridden[items]
-        asked = drawn[:, None] | ~accepted
-        noticed = blind[:, None] | (self.random.random(asked.shape) < self.reviewer.catches)
-        self.drawn[items], self.blind[items], self.unchecked[items] = drawn, blind, ~asked
-        self.evidence[items] = drawn[:, None] | np.isinf(thresholds)
-        self.corrected[items] = asked & noticed & values.wrong[items]
-        self.source.learn(items, asked, self.corrected[items])
-        self.done = items.stop
+    def passes(self, stream: Stream, rows: slice = slice(None)) -> Flags:
+        guarded = ~stream.present[rows] & (stream.doubt[rows] > self.absent_limits)
+        return least_budget(stream.values(rows), guarded) <= self.certificate.budget
 
-    def thresholds(self, present: Flags) -> Floats:
-        """The threshold in force for each value, infinite where its side has none."""
-        return np.where(
-            present,
-            [each.present.threshold or np.inf for each in self.certificates],
-            [each.absent.threshold or np.inf for each in self.certificates],
+    def answer(self, count: int, chance: float | None = None) -> None:
+        rows, random = slice(self.done, self.done + count), self.random
+        audited = random.random(count) < (chance or audit_chance(self.certificate))
+        blind = self.reviewer.always_blind | (random.random(count) < blind_chance(self.certificate))
+        wrong = self.stream.wrong[rows]
+        noticed = blind[:, None] | (random.random(wrong.shape) < self.reviewer.catches)
+        self.audited[rows], self.blind[rows], self.found[rows] = audited, blind, wrong & noticed
+        self.unchecked[rows] = self.passes(self.stream, rows) & ~audited[:, None]
+        self.done = rows.stop
+        if audited.any():
+            self._certify()
+
+    def _certify(self) -> None:
+        rows = self.audited & (np.arange(len(self.audited)) >= self.counts_from)
+        values, wrong, present = (
+            self.stream.values(rows),
+            self.found[rows],
+            self.stream.present[rows],
         )
-
-    def look(self, items: slice) -> None:
-        self.certificates = [
-            self._certify(column, items.stop) if self.evidence[items, column].any() else before
-            for column, before in enumerate(self.certificates)
-        ]
-
-    def _watch_inputs(self, stop: int) -> None:
-        automated = [each.present.threshold or each.absent.threshold for each in self.certificates]
-        if not any(automated):
-            return
-        start = max(0, stop - drift.MOST_EARLIER - drift.RECENT)
-        probabilities = self.source.rescore(slice(start, stop))
-        for column, since in enumerate(self.evidence_from):
-            recent = probabilities[max(0, since - start) :, column]
-            if automated[column] and drift.input_drift(recent).turned:
-                self.evidence_from[column] = stop - drift.RECENT
-                self.certificates[column] = self._certify(column, stop)
-
-    def _certify(self, column: int, stop: int) -> Certificate:
-        since, values = self.evidence_from[column], self.source.values
-        rows = since + np.flatnonzero(self.evidence[since:stop, column])
-        corrected, present = self.corrected[rows, column], values.present[rows, column]
-        audits = Audits(
-            probability=values.probability[rows, column],
-            present=present,
-            wrong=corrected,
-            truly_present=np.where(corrected, values.truly_present[rows, column], present),
-            overridden=values.overridden[rows, column],
-            blind=self.blind[rows],
-            drawn=self.drawn[rows],
-        )
-        return certify(audits, self.target, self.miss_target)
+        audits = Audits(values, np.ones_like(wrong), wrong, self.blind[rows])
+        self.certificate = certify(audits, self.target)
+        if self.certificate.alarm_at is not None:
+            self.counts_from = int(np.flatnonzero(rows)[self.certificate.alarm_at]) + 1
+            self.withdrawals += 1
+        missed = wrong & ~present & (least_budget(values) <= self.certificate.budget)
+        for column, true_values in enumerate((present ^ wrong).sum(axis=0)):
+            limit = absent_limit(values.doubt[missed[:, column], column], true_values, MISS_TARGET)
+            self.absent_limits[column] = 1 if limit is None else limit

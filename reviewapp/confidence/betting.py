@@ -1,8 +1,9 @@
-"""A test of many thresholds that stays valid however often it is looked at.
+"""A test of many budgets that stays valid however often it is looked at.
 
-For each threshold, a gambler bets that its error is below the target. If it is not, the bets are
-unfair to the gambler, whose wealth then has at most a 10% chance of ever growing tenfold (Ville's
-inequality). docs/method.md has the argument in full.
+For each budget, a gambler bets that its error is below the target. If it is not, the bets are
+unfair to the gambler, whose wealth then has at most a 10% chance of ever growing tenfold. This is
+testing by betting (Waudby-Smith and Ramdas 2024), taken from strict to lax as in Learn then Test
+(Angelopoulos et al. 2021). docs/method.md has the argument in full.
 """
 
 import math
@@ -13,140 +14,119 @@ import numpy as np
 
 from reviewapp.confidence.arrays import Flags, Floats, Integers
 
-# From strict to lax, even in log odds. A value that is likelier wrong than right is never accepted.
-THRESHOLDS = (1 / (1 + np.exp(-np.arange(9, -0.1, -0.25)))).round(6)
-LEVELS = len(THRESHOLDS)
+RISK = 0.1  # the chance that a budget which misses the target passes
+# From strict to lax. A budget's place here is its level. Level 0 accepts nothing.
+BUDGETS = np.append(0, 0.5 * 2 ** (np.arange(-72, 1) / 6)).round(7)
+LEVELS = len(BUDGETS)
 
 # The gambler backs a guess at the error, as a share of the target. These constants shape only how
-# soon a good threshold passes, never how often a bad one does.
-FIRST_GUESS, FIRST_GUESS_WEIGHT = 0.1, 3.0
-GUESS_RANGE = (0.08, 0.8)
-TRUST_IN_MODEL = 0.9
+# soon a good budget passes, never how often a bad one does.
+FIRST_GUESS, FIRST_GUESS_WEIGHT = 0.15, 0.5
+GUESS_RANGE = (0.05, 0.75)
 ERRORS_TO_DOUBT_MODEL = 3.0
 
-# A threshold is within reach if it is expected to pass with this many times the evidence.
-FORESIGHT = 3
-
-# A CUSUM chart for an error of ALARM_FACTOR times the target: four errors close together ring it.
-ALARM_FACTOR = 2.5
-ALARM = 3.0
+# A CUSUM chart (Page 1954) for an error of ALARM_FACTOR times the target. Five errors close
+# together ring it.
+ALARM_FACTOR = 3.0
+ALARM = 5.0
 
 
 @dataclass(frozen=True, slots=True)
 class Trials:
-    """Answers in draw order, as seen by one test. A level of LEVELS stands for "at none"."""
+    """Audited items, in draw order."""
 
-    accepted_from: Integers  # the strictest level that accepts the value
-    counted_from: Integers  # the strictest level at which the answer is a trial
-    wrong: Flags
-    doubt: Floats  # the model's own chance that it is wrong, which only guides the bets
-    noticed: Floats  # the least chance that the person noticed, if it was
+    level: Integers  # (items, fields): the lowest that leaves the value unchecked; LEVELS if none
+    wrong: Flags  # (items, fields)
+    doubt: Floats  # (items, fields): only guides the bets
+    noticed: Floats  # (items,): the least chance that the person noticed an error
     target: float
 
     def since(self, start: int) -> "Trials":
-        columns = ("accepted_from", "counted_from", "wrong", "doubt", "noticed")
+        columns = ("level", "wrong", "doubt", "noticed")
         return replace(self, **{name: getattr(self, name)[start:] for name in columns})
 
     @property
     def failed_from(self) -> Integers:
-        return np.where(self.wrong, self.accepted_from, LEVELS)
+        """(items,): the lowest level that leaves a wrong value unchecked."""
+        return np.where(self.wrong, self.level, LEVELS).min(axis=1, initial=LEVELS)
+
+    @property
+    def untouched_from(self) -> Integers:
+        return self.level.max(axis=1, initial=0)
 
     @property
     def credit(self) -> Floats:
-        """What a right answer is worth: about the errors expected of it at the target."""
+        """(items,): what a right answer is worth, which is about the error allowed of it."""
         return -np.log1p(-self.target * self.noticed)
 
 
-@dataclass(frozen=True, slots=True)
-class Ledger:
-    passed: Integers  # how many levels had passed before each answer and, last, after them all
-    reach: int  # how many levels are expected to pass with more evidence
-    leader: int  # the level whose evidence is expected to grow fastest
-    credit: float  # that the leader has earned
-    credit_needed: float  # until a first level is expected to pass; may be infinite
+class Rounds:
+    """Bets change after each trial at first, and then whenever the trials have grown by 4%."""
+
+    def __init__(self, trials: int) -> None:
+        starts = _round_starts()
+        self.of_trial = np.searchsorted(starts, np.arange(trials), side="right") - 1
+        self.count = int(np.searchsorted(starts, trials))
+
+    def totals(self, from_level: Integers, amounts: Floats | None = None) -> Floats:
+        """Sums that count each trial at `from_level` and above: (rounds + 1, LEVELS).
+
+        A row holds the trials before that round, and the last row holds them all.
+        """
+        cells = (from_level.T + (self.of_trial + 1) * (LEVELS + 1)).ravel()
+        weights = None if amounts is None else amounts.T.ravel()
+        table = np.bincount(cells, weights, (self.count + 1) * (LEVELS + 1))
+        return table.reshape(-1, LEVELS + 1)[:, :LEVELS].cumsum(axis=0, dtype=float).cumsum(axis=1)
 
 
-def level_of(probability: Floats | float) -> Integers:
-    """The strictest level that accepts each probability."""
-    return np.searchsorted(-THRESHOLDS, -np.asarray(probability))
+def level_of(budget: Floats | float) -> Integers:
+    """The lowest level whose budget is at least this."""
+    return np.searchsorted(BUDGETS, budget)
 
 
-def play(trials: Trials, risk: float) -> Ledger:
-    """`risk` bounds the chance that a threshold which misses the target ever passes."""
-    trials_before = np.append(0, np.cumsum(trials.counted_from < LEVELS))
-    round_of = np.searchsorted(_round_starts(), trials_before, side="right") - 1
-    rounds, goal = round_of[-1] + 1, -math.log(risk)
+def play(trials: Trials, rounds: Rounds) -> tuple[Integers, Floats]:
+    """The level that has passed, (rounds + 1,), and the trials that each still needs, (LEVELS,).
 
-    def tally(levels: Integers, amounts: Floats | None = None) -> Floats:
-        cells = np.bincount(round_of[:-1] * (LEVELS + 1) + levels, amounts, rounds * (LEVELS + 1))
-        return cells.reshape(rounds, LEVELS + 1).cumsum(axis=1, dtype=float)[:, :LEVELS]
-
+    The second is a forecast, and is infinite for a level that is not expected to pass.
+    """
     failed_from, worth = trials.failed_from, trials.credit
-    errors = tally(failed_from)
-    credit = tally(trials.counted_from, worth) - tally(failed_from, worth)
-    earned = _before(credit)
-    guess, promise = _forecast(
-        _before(errors), _before(tally(trials.accepted_from, trials.doubt)), earned
-    )
-    gains = (1 - guess[:-1]) * credit + np.log(guess[:-1]) * errors
+    errors = rounds.totals(failed_from)
+    credit = rounds.totals(np.zeros_like(failed_from), worth) - rounds.totals(failed_from, worth)
+    guess = _guess(errors, rounds.totals(trials.level, trials.doubt), credit)
+    bet = np.clip(guess, *GUESS_RANGE)
+    gains = (1 - bet[:-1]) * np.diff(credit, axis=0) + np.log(bet[:-1]) * np.diff(errors, axis=0)
+    wealth, goal = np.vstack([np.zeros(LEVELS), gains.cumsum(axis=0)]), -math.log(RISK)
 
-    # A strict threshold has few trials of its own. If it misses the target then so does every
-    # laxer one, so it may place its bet on the laxer threshold that promises most.
-    favourite = level_of(1 - trials.target)
-    leaders = (promise - 1e-9 * np.abs(np.arange(LEVELS) - favourite)).argmax(axis=1)
-    borrowed = np.maximum(np.arange(LEVELS), leaders[:, None])
-    wealth = _before(np.take_along_axis(gains, borrowed[:-1], axis=1))
+    # Going from strict to lax, and stopping at the first that has not passed, spends the risk once.
+    has_passed = np.maximum.accumulate(wealth, axis=0) >= goal
+    passed = np.logical_and.accumulate(has_passed[:, 1:], axis=1).sum(axis=1)
 
-    # Testing from strict to lax, and stopping at the first failure, spends the risk only once.
-    passed = _leading(np.maximum.accumulate(wealth, axis=0) >= goal)
-
-    leader, outlook = int(leaders[-1]), promise[-1, borrowed[-1]]
-    growth = (outlook[0] + 0.1) / (earned[-1, leader] + 0.1 / (1 - FIRST_GUESS))
-    needed = (goal - wealth[-1, 0]) / growth if growth > 0 else math.inf
-    return Ledger(
-        passed=np.append(passed[round_of[:-1]], passed[-1]),
-        reach=int(max(passed[-1], _leading(wealth[-1] + (FORESIGHT - 1) * outlook >= goal))),
-        leader=leader,
-        credit=float(earned[-1, leader]),
-        credit_needed=0.0 if passed[-1] else float(needed),
-    )
+    growth = (1 - bet[-1] + guess[-1] * np.log(bet[-1])) * _usual(worth, trials.target)
+    needed = np.divide(goal - wealth[-1], growth, np.full(LEVELS, np.inf), where=growth > 0)
+    needed[has_passed[-1]] = needed[0] = 0
+    return passed, np.maximum.accumulate(needed)
 
 
-def _forecast(errors: Floats, doubt: Floats, credit: Floats) -> tuple[Floats, Floats]:
-    """The guess to back, and the gain expected of it on as many answers again (Kelly's rule)."""
+def _guess(errors: Floats, doubt: Floats, credit: Floats) -> Floats:
+    """The error as a share of the target: the model's forecast at first, and then its record."""
     rescaled = doubt * (errors + ERRORS_TO_DOUBT_MODEL) / (doubt + ERRORS_TO_DOUBT_MODEL)
-    expected = TRUST_IN_MODEL * rescaled + (1 - TRUST_IN_MODEL) * errors
-    guess = (expected + FIRST_GUESS * FIRST_GUESS_WEIGHT) / (credit + FIRST_GUESS_WEIGHT)
-    guess = np.clip(guess, *GUESS_RANGE)
-    return guess, (1 - guess) * credit + np.log(guess) * expected
+    trust = ERRORS_TO_DOUBT_MODEL / (errors + ERRORS_TO_DOUBT_MODEL)
+    expected = trust * rescaled + (1 - trust) * errors
+    return (expected + FIRST_GUESS * FIRST_GUESS_WEIGHT) / (credit + FIRST_GUESS_WEIGHT)
 
 
-def _leading(flags: Flags) -> Integers:
-    """How many levels hold before the first that does not."""
-    return np.logical_and.accumulate(flags, axis=-1).sum(axis=-1)
+def _usual(credit: Floats, target: float) -> float:
+    return float(credit[-100:].mean()) if len(credit) else 0.75 * target
 
 
-def suspicion(trials: Trials, passed: Integers) -> Floats:
-    """After each answer, the evidence against the threshold then in force. 1 rings the alarm."""
-    steps = np.where(
-        trials.failed_from < passed,
-        math.log(ALARM_FACTOR),
-        (1 - ALARM_FACTOR) * trials.credit * (trials.counted_from < passed),
-    )
-    walk = np.cumsum(steps)
+def suspicion(failed: Flags, credit: Floats) -> Floats:
+    """After each item, the evidence that the error has risen: (items,). 1 rings the alarm."""
+    walk = np.cumsum(np.where(failed, math.log(ALARM_FACTOR), (1 - ALARM_FACTOR) * credit))
     return (walk - np.minimum.accumulate(np.minimum(walk, 0))) / ALARM
-
-
-def _before(amounts: Floats) -> Floats:
-    """Totals before each round and, in one more row, after the last."""
-    totals = np.zeros((len(amounts) + 1, LEVELS))
-    amounts.cumsum(axis=0, out=totals[1:])
-    return totals
 
 
 @cache
 def _round_starts() -> Integers:
-    """Bets change after each trial at first, and then whenever the trials have grown by 4%."""
     starts = [0]
     while starts[-1] < 10**9:
         starts.append(starts[-1] + max(1, starts[-1] // 25))

@@ -9,6 +9,7 @@ from reviewapp.models.exchange import (
     WatchedFolder,
     Webhook,
 )
+from reviewapp.models.guards import PassedError, VendorHold, Withdrawal
 from reviewapp.models.items import Closure, Event, Item, Reading, State
 from reviewapp.models.jobs import Heartbeat, Prompt
 from reviewapp.models.learning import Calibration, Count, Extractor
@@ -37,6 +38,7 @@ __all__ = [
     "ItemFacts",
     "OtherSource",
     "Outcome",
+    "PassedError",
     "PolicyChange",
     "Prediction",
     "Project",
@@ -50,6 +52,8 @@ __all__ = [
     "Tally",
     "Token",
     "User",
+    "VendorHold",
     "WatchedFolder",
     "Webhook",
+    "Withdrawal",
 ]

@@ -63,8 +63,8 @@ class Calibration(models.Model):
     answers = models.PositiveIntegerField(default=0)  # that `probability` and `k_fits` rest on
     probability = models.JSONField()
     k_fits = models.JSONField(default=dict)  # by label
-    certificates = models.JSONField(default=dict)  # by field
-    drifts = models.JSONField(default=dict)  # by field: when its inputs were last seen to change
+    certificate = models.JSONField(default=dict)  # a confidence.certificate.Certificate
+    held = models.JSONField(default=list)  # the ids of the vendor holds in force
     # The latest version, up to this one, that changed a policy, a threshold or the probabilities.
     last_change = models.PositiveIntegerField(default=0)
 

@@ -8,6 +8,7 @@ from reviewapp.models.accounts import User
 from reviewapp.models.items import Item
 from reviewapp.models.learning import Extractor
 from reviewapp.models.projects import Field
+from reviewapp.schema.fields import Value
 from reviewapp.schema.readings import Candidate, FieldReading
 from reviewapp.schema.reasons import Reason
 
@@ -86,3 +87,8 @@ class Entry(Assessment):
                 condition=ASKED, name="asked",
             )
         ]  # fmt: skip
+
+    @property
+    def unanswered_value(self) -> Value:
+        """An unsure optional value is shown to an auditor, and is otherwise left empty."""
+        return None if Reason.LEFT_EMPTY in self.reasons and not self.waiting else self.predicted

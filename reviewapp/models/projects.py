@@ -103,10 +103,6 @@ class Field(models.Model):
     def title(self) -> str:
         return self.custom_title or self.spec.title
 
-    @property
-    def target(self) -> float:
-        return self.target_error or self.project.target_error
-
 
 class PolicyChange(models.Model):
     """One saved change to a project's or a field's settings."""

@@ -53,19 +53,20 @@ class Outcome(models.Model):
     """
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="outcomes")
-    field = models.ForeignKey(Field, models.CASCADE, related_name="outcomes", db_index=False)
+    field = models.ForeignKey(Field, models.CASCADE, related_name="outcomes")
     extractor = models.ForeignKey(Extractor, models.CASCADE, related_name="outcomes")
     prediction = models.OneToOneField(Prediction, models.SET_NULL, null=True, related_name="+")
     probability = models.FloatField()
     scores = models.JSONField()
     features = models.JSONField()
     present = models.BooleanField()
-    overridden = models.BooleanField()
+    overridden = models.BooleanField()  # by a check. Settings change, so they are applied later.
+    # For a date that only the project's order could settle: "dmy", "mdy" or "neither".
+    right_order = models.CharField(max_length=7, blank=True)
     passed_gate = models.BooleanField()
     chance = models.FloatField()  # that this value would be put to a person, by audit or by route
     audit_chance = models.FloatField(null=True)  # set for audits only
-    # Set when the score played no part in asking: an audit, or a side with no threshold yet.
-    drawn_at = models.DateTimeField(null=True)
+    drawn_at = models.DateTimeField(null=True)  # set for audits only
     # When all that was drawn before it had been answered too, which makes it count for the gate.
     counted_at = models.DateTimeField(null=True)
     blind = models.BooleanField()
@@ -76,7 +77,8 @@ class Outcome(models.Model):
         # In the order of certifying, and with all that it reads.
         indexes = [
             models.Index(
-                "field", "extractor", "counted_at", "drawn_at", "id", "probability", "present",
-                "wrong", "truly_present", "overridden", "blind", "audit_chance", name="evidence",
+                "extractor", "counted_at", "drawn_at", "item", "field", "probability", "present",
+                "wrong", "truly_present", "overridden", "blind", "right_order",
+                condition=models.Q(drawn_at__isnull=False), name="audited",
             )
         ]  # fmt: skip

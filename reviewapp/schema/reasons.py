@@ -38,6 +38,8 @@ class Reason(StrEnum):
     OVER_LIMIT = "over_limit"
     UNCERTIFIED = "uncertified"
     LOW_CONFIDENCE = "low_confidence"
+    VENDOR_CORRECTED = "vendor_corrected"
+    LEFT_EMPTY = "left_empty"
 
     @property
     def sentence(self) -> str:
@@ -75,6 +77,8 @@ SENTENCES = {
     Reason.OVER_LIMIT: "The amount is above the project's limit.",
     Reason.UNCERTIFIED: "There are too few answers yet to accept this unseen.",
     Reason.LOW_CONFIDENCE: "The model is unsure of this.",
+    Reason.VENDOR_CORRECTED: "This field has lately been wrong for this vendor.",
+    Reason.LEFT_EMPTY: "This field is optional, and was left empty because the model is unsure.",
 }
 
 # These send a value to a person whatever its score.
@@ -85,4 +89,16 @@ OVERRIDES = frozenset(Reason) - {
     Reason.SNAPPED,
     Reason.UNCERTIFIED,
     Reason.LOW_CONFIDENCE,
+    Reason.LEFT_EMPTY,
 }
+# These follow from the settings and the evidence of the moment, and are worked out anew each time.
+FROM_THE_GATE = frozenset({
+    Reason.ALWAYS_REVIEW, Reason.OVER_LIMIT, Reason.UNCERTIFIED, Reason.LOW_CONFIDENCE,
+    Reason.VENDOR_CORRECTED, Reason.LEFT_EMPTY,
+})  # fmt: skip
+# These question the whole document, so they hold it up even on an optional field.
+ABOUT_THE_DOCUMENT = frozenset({
+    Reason.DUPLICATE, Reason.SEVERAL_DOCUMENTS, Reason.OVER_LIMIT, Reason.CHANGED_IBAN,
+    Reason.PAID_MARK, Reason.QUOTATION, Reason.PRO_FORMA, Reason.ORDER, Reason.DELIVERY_NOTE,
+    Reason.REMINDER, Reason.CANCELLED, Reason.STATEMENT,
+})  # fmt: skip

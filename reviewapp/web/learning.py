@@ -49,7 +49,7 @@ def learning(request: Request, project: Project) -> HttpResponse:
         "distinct_words": words.count(),
         "fields": fields,
         "versions": [
-            (version, live_versions.automation(version))
+            (version, live_versions.certificate(version))
             for version in project.calibrations.select_related("extractor").order_by("-number")[
                 :VERSIONS_LISTED
             ]

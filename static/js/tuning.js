@@ -4,7 +4,7 @@ const form = document.getElementById("policy");
 
 function link(slider, box, toBox, toSlider) {
   if (!slider) return;
-  const follow = () => (slider.value = toSlider(Number(box.value || box.placeholder || 1)));
+  const follow = () => (slider.value = toSlider(Number(box.value || 1)));
   slider.addEventListener("input", () => (box.value = toBox(Number(slider.value))));
   box.addEventListener("input", follow);
   follow();

@@ -1,21 +1,20 @@
 import numpy as np
 
-from reviewapp.confidence.drift import RECENT, input_drift
+from reviewapp.confidence.drift import RECENT, has_turned_harder
 
 
 def test_a_steady_stream_raises_no_alarm_however_often_it_is_looked_at():
-    stream = np.random.default_rng(0).beta(9, 1, 20_000).round(2)
-    assert not any(input_drift(stream[:stop]).turned for stop in range(0, 20_000, 20))
+    stream = np.random.default_rng(0).beta(1, 9, 20_000).round(2)
+    assert not any(has_turned_harder(stream[:stop], 0.02) for stop in range(0, 20_000, 20))
 
 
 def test_harder_inputs_are_noticed_and_easier_ones_are_not():
     random = np.random.default_rng(1)
-    earlier = random.beta(9, 1, 500)
-    harder = input_drift(np.append(earlier, random.beta(3, 2, RECENT)))
-    assert harder.turned
-    assert harder.recent_mean < harder.earlier_mean
-    assert not input_drift(np.append(earlier, random.beta(90, 1, RECENT))).turned
+    earlier = random.beta(1, 9, 500)
+    assert has_turned_harder(np.append(earlier, random.beta(2, 3, RECENT)), 0.02)
+    assert not has_turned_harder(np.append(earlier, random.beta(1, 90, RECENT)), 0.02)
 
 
-def test_equal_probabilities_are_no_drift():
-    assert input_drift(np.full(1_000, 0.99)).shift == 0
+def test_a_tiny_shift_is_no_drift_however_regular():
+    for before, after in ((0.0019, 0.0018), (0.0018, 0.0019), (0.001, 0.005), (0.01, 0.01)):
+        assert not has_turned_harder(np.repeat([before, after], [400, RECENT]), 0.02)

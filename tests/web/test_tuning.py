@@ -26,27 +26,49 @@ def total(receipts, admin):
     return receipts.fields.get(name="total")
 
 
-def test_the_page_says_where_a_field_stands(client, total):
-    policy.change(total, None, {"target_error": 0.1})
-    page = client.get("/projects/receipts/tuning").text
-    assert re.search(
-        r"Still checking every total: about \d+ more needed. "
-        r"So far we would have accepted 20, and all 20 were right.",
-        page,
+def test_overview_and_tuning_give_one_answer_to_when(client, receipts, admin):
+    for number in range(12):
+        answer(make_document(receipts, total=f"{number}.00", sure=0.99999), admin, seconds=14)
+    refitting.refit(receipts.pk)
+    when = r"Automation [\w ]+ start after about \d+ more reviews, around \d+ \w+"
+    overview, tuning = (
+        re.search(when, client.get(f"/projects/receipts/{page}").text)[0]
+        for page in ("automation", "tuning")
     )
+    assert overview == tuning
+
+
+def test_the_page_names_the_field_that_holds_items_up_and_why(client, total, receipts):
+    page = client.get("/projects/receipts/tuning").text
     assert "Word confidence (WC)" in page
+    policy.change(total, None, {"always_review": True})
+    page = client.get("/projects/receipts/automation").text
+    assert "<strong>Total</strong> is likely to hold up the most items (100%)" in page
+    assert "It is set to “always review”" in page
 
 
-def test_a_preview_saves_nothing(client, total):
+def test_the_page_names_an_audit_that_others_wait_behind(client, receipts, admin):
+    skipped, *rest = [make_document(receipts, total=f"{number}.00") for number in range(6)]
+    for item in rest:
+        answer(item, admin)
+    refitting.refit(receipts.pk)
+    page = client.get("/projects/receipts/automation").text
+    assert "5 answered audits do not count yet" in page
+    assert skipped.name in page
+
+
+def test_a_preview_saves_nothing(client, total, receipts):
+    receipts.fields.exclude(pk=total.pk).update(need="off")
+
     def preview(threshold):
         settings = {"manual_score": "model", "manual_threshold": threshold}
         path = f"/projects/receipts/tuning/{total.pk}"
         return client.get(path, settings, headers=HTMX).context["forecast"]
 
     strict, lax = preview(0.9), preview(0.5)
-    assert (strict.accepted, strict.errors[0]) == (667, 0)
-    assert strict.review_hours == pytest.approx(333 * 2 / 3600)
-    assert (lax.accepted, round(lax.errors[0])) == (1000, 333)
+    assert (strict.passing, strict.wrong_items) == (pytest.approx(2 / 3), 0)
+    assert strict.review_hours == pytest.approx((50 + 950 / 3) * 2 / 3600)
+    assert (lax.untouched, lax.wrong_items) == (0.95, pytest.approx(950 / 3))
     assert Field.objects.get(pk=total.pk).manual_threshold is None
 
 

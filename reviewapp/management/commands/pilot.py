@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,11 +11,10 @@ from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from reviewapp.management.base import AppCommand, own_command, own_environment
-from reviewapp.schema.fields import FieldSpec
-from reviewapp.schema.labels import Labelled
+from reviewapp.models import Field
 from reviewapp.services.common.engine import load_engine
-from reviewapp.services.exporting.results import Result
 from reviewapp.services.operations import pilot
+from reviewapp.services.operations.pilot_summary import as_text, summarise
 
 
 class Command(AppCommand):
@@ -24,13 +22,14 @@ class Command(AppCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--project", required=True, metavar="SLUG")
-        parser.add_argument("--target-error", type=float, help="for every field, such as 0.02")
+        parser.add_argument("--target-error", type=float, help="for whole items, such as 0.02")
         parser.add_argument("--date-order", choices=["dmy", "mdy"])
         parser.add_argument("--out", type=Path, metavar="FILE", help="for the results, one a line")
         parser.add_argument("--seed", type=int, default=0, help="of the random audit")
         parser.add_argument("--no-retraining", action="store_true")
         parser.add_argument("--seconds-per-value", type=float, default=10, help="to key by hand")
         parser.add_argument("--definition", type=json.loads, help=argparse.SUPPRESS)
+        parser.add_argument("--summary", type=Path, help=argparse.SUPPRESS)
         parser.add_argument("folder", type=Path)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -63,6 +62,7 @@ class Command(AppCommand):
     def replay(self, options: dict[str, Any]) -> None:
         project = pilot.create_copy(options["definition"])
         rows = self.labelled_rows(project, options["folder"], options["date_order"])
+        pilot.set_aside_unlabelled(project, rows)
         try:
             out = (options["out"] or Path(os.devnull)).open("w", encoding="utf-8")
         except OSError as error:
@@ -74,38 +74,10 @@ class Command(AppCommand):
             for result in tqdm(replayed, total=len(rows), unit="file", disable=None):
                 results.append(result)
                 print(json.dumps(result), file=out, flush=True)
-        specs = [field.spec for field in project.fields.all()]
-        self.stdout.write(f"Target: {project.target_error:.1%} wrong among values accepted unseen.")
-        for title, start in (("All files", 0), ("Second half", len(rows) // 2)):
-            lines = summary(specs, rows[start:], results[start:], options["seconds_per_value"])
-            self.stdout.write("\n".join(["", title, *lines]))
-        self.stdout.write(
-            "\nLabels count as blind audits. Answers to pre-filled values count for less,"
-            "\nso live reviewing needs about a third more of them to get this far."
-        )
-
-
-def summary(
-    specs: list[FieldSpec], rows: list[Labelled], results: list[Result], seconds_per_value: float
-) -> list[str]:
-    by_field, items = pilot.tally(specs, rows, results)
-    total = sum(by_field.values(), Counter[str]())
-    lines = [f"{'labelled':>29}{'read right':>16}{'accepted unseen':>18}{'of them wrong':>16}"]
-    for name, counts in [*by_field.items(), ("all values", total)]:
-        lines.append(
-            f"{name:<20}{counts['labelled']:>9}{share(counts['right'], counts['labelled']):>16}"
-            f"{share(counts['unseen'], counts['labelled']):>18}"
-            f"{share(counts['unseen_wrong'], counts['unseen']):>16}"
-        )
-    hours = total["unseen"] * seconds_per_value / 3600
-    return [
-        *lines,
-        f"Files: {items['all']}; failed: {items['failed']}; "
-        f"touched by nobody: {share(items['untouched'], items['all'])}, "
-        f"of them with a wrong value: {share(items['untouched_wrong'], items['untouched'])}.",
-        f"Keying spared by skipping review: {hours:.1f} hours at {seconds_per_value:g} s a value.",
-    ]
-
-
-def share(part: int, whole: int) -> str:
-    return f"{part} ({part / whole:.1%})" if whole else "-"
+        fields = project.fields.switched_on()
+        optional = fields.filter(need=Field.Need.OPTIONAL).values_list("name", flat=True)
+        specs, seconds = [field.spec for field in fields], options["seconds_per_value"]
+        summary = summarise(specs, rows, results, project.target_error, seconds, set(optional))
+        if options["summary"]:
+            options["summary"].write_text(json.dumps(summary))
+        self.stdout.write(as_text(summary))

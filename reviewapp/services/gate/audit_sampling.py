@@ -7,8 +7,8 @@ from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from reviewapp.confidence import audit
-from reviewapp.models import Item, Project, State
-from reviewapp.services.gate.assessing import Assessor
+from reviewapp.models import Field, Item, Project, State
+from reviewapp.services.gate.deciding import Gate
 from reviewapp.services.projects import live_versions
 
 # A shadow extractor needs audits to earn its place, but must not take automation away.
@@ -34,17 +34,19 @@ def undrawn(project: Project) -> QuerySet[Item]:
 class Lottery:
     """Draws a batch of one project's items."""
 
-    def __init__(self, live: Assessor) -> None:
-        self.project = live.project
-        self.certificates = list(live.gate.certificates.values())
+    def __init__(self, gate: Gate) -> None:
+        self.project = gate.project
+        self.certificate = gate.certificate
         # Audits buy nothing for a field that has a threshold by hand or is always reviewed.
         self.gated = [
             field
-            for field in live.fields.values()
-            if field.manual_threshold is None and not field.always_review
+            for field in gate.fields
+            if field.need == Field.Need.REQUIRED
+            and field.manual_threshold is None
+            and not field.always_review
         ]
-        self.any_by_hand = any(field.manual_threshold is not None for field in live.fields.values())
-        self.calibration = live.calibration
+        self.any_by_hand = any(field.manual_threshold is not None for field in gate.fields)
+        self.calibration = gate.calibration
         self.queued = self.project.items.filter(state=State.QUEUED)
         self.backlog = self.queued.count() + undrawn(self.project).count()
         self.chance = self._chance()
@@ -68,8 +70,8 @@ class Lottery:
     def _wanted(self, calibration: live_versions.Calibration) -> float:
         if not self.gated:
             return 0
-        certificates = [live_versions.certificate(calibration, field) for field in self.gated]
-        return audit.audit_chance(certificates, self.project.audit_floor, self.backlog)
+        certificate = live_versions.certificate(calibration)
+        return audit.audit_chance(certificate, self.project.audit_floor, self.backlog)
 
     def _floor(self) -> float:
         """The floor, lowered so that a day's items yield about the most audits allowed a day."""
@@ -91,7 +93,7 @@ class Lottery:
             drawn_at__gte=began,
             finished_at__lt=self.calibration.created_at or began,
         )
-        target = min(field.target for field in self.gated)
+        target = self.project.target_error
         return min(math.ceil(ERRORS_AT_TARGET / target), LARGE_BACKLOG) - judged.count()
 
     def draw(self, item: Item) -> None:
@@ -109,8 +111,8 @@ class Lottery:
         if not item.is_history:
             item.audit_chance = min(item.audit_chance or 1.0, self.chance)
         item.is_audit = item.lot < (item.audit_chance or 1.0)
-        # The lot's far digits serve as a second lot, so that routing again does not reshuffle.
+        # The low digits of the random draw decide blindness, so routing again changes nothing.
         blind_lot = item.lot * 1e6 % 1
-        item.is_blind = item.is_audit and blind_lot < audit.blind_chance(self.certificates)
+        item.is_blind = item.is_audit and blind_lot < audit.blind_chance(self.certificate)
         if not item.is_audit:
             self.room += 1

@@ -19,6 +19,7 @@ from reviewapp.schema.values.dates import date_order_of
 # The model's confidence is multiplied by these.
 TRUST_IN_HINT = 0.95
 TRUST_AGAINST_HINT = 0.7  # the project's setting says one order, and the vendor's country another
+FROM_SETTING = "order_from_setting"  # a signal, by which a change of setting finds these dates
 # The sender's clock may be a day ahead of ours.
 FUTURE_MARGIN = timedelta(days=2)
 
@@ -57,6 +58,12 @@ def settle(reading: FieldReading, project: Project, vendor: DateOrder | None) ->
     if order is None:
         reasons = reading.reasons + [Reason.AMBIGUOUS_DATE] * (len(usual) > 1)
         return replace(reading, reasons=reasons)
+    if (
+        order == project.date_order
+        and order not in (vendor, reading.order_proof)
+        and len(usual) > 1
+    ):
+        reading = replace(reading, signals=reading.signals | {FROM_SETTING: 1.0})
     if trust == 1 or usual == {dates[order]}:
         return replace(reading, value=dates[order])
     return replace(

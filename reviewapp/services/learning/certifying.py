@@ -1,99 +1,95 @@
-"""Which answers count as evidence for the gate, and what they certify."""
+"""What a project's audits certify: the budget, and the limits on single fields."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 import numpy as np
-from django.db import transaction
-from django.db.models import Case, Q, QuerySet, When
-from django.utils import timezone
 
-from reviewapp.confidence import drift
-from reviewapp.confidence.gate import Audits, Certificate, certify, stricter
-from reviewapp.confidence.probability import Model
-from reviewapp.models import (
-    Calibration,
-    Extractor,
-    Field,
-    Item,
-    Outcome,
-    Prediction,
-    Project,
-)
-from reviewapp.services.common.queries import ids_in
-from reviewapp.services.gate import audit_sampling
+from reviewapp.confidence.arrays import Flags
+from reviewapp.confidence.certificate import Audits, Certificate, absent_limit, certify
+from reviewapp.confidence.gate import least_budget
+from reviewapp.models import Extractor, Field, Item, Project, State
+from reviewapp.services.learning import evidence
 
-FLAGS = {
-    name: Q((name, True)) for name in ("present", "wrong", "truly_present", "overridden", "blind")
-} | {"drawn": Q(audit_chance__isnull=False)}
-# One number holds all of an answer's flags, as fetching costs by the column.
-PACKED: Any = sum(
-    Case(When(flag, then=1 << place), default=0) for place, flag in enumerate(FLAGS.values())
-)
+# A field is proven by audits only while at least half of so many of the latest answer it.
+LATEST_AUDITS = 100
+MOST_CORRECTIONS = 200  # the latest
 
 
-def first_unanswered(project: Project, is_audit: bool) -> Item | None:
-    drawn = audit_sampling.waiting(project, is_audit=is_audit).filter(drawn_at__isnull=False)
-    return drawn.order_by("drawn_at").first()
+def certificate_for(
+    extractor: Extractor, project: Project, fields: Sequence[Field]
+) -> tuple[Certificate, datetime | None]:
+    """The certificate and, if an audit has rung the alarm, when it was drawn. Nothing is written.
 
+    `project` and `fields` may carry settings that are not saved.
+    """
+    fields = [field for field in fields if field.need == Field.Need.REQUIRED]
+    found = evidence.load(extractor, project, fields)
+    unproven, start = _unproven(found.audits.answered[: found.counted], fields)
+    asked = found.audits.values.asked | unproven
+    audits = replace(found.audits, values=replace(found.audits.values, asked=asked))
 
-def count_new_answers(extractor: Extractor) -> None:
-    """Admit answers in draw order, so that leaving hard items for later cannot flatter a model."""
-    project, now = extractor.project, timezone.now()
-    due = Q()
-    for is_audit in (True, False):
-        gap = first_unanswered(project, is_audit)
-        due |= Q(audit_chance__isnull=not is_audit, drawn_at__lt=gap.drawn_at if gap else now)
-    uncounted = Outcome.objects.filter(
-        field__in=project.fields.all(), extractor=extractor, counted_at=None, drawn_at__isnull=False
+    certificate = latest = certify(audits[start : found.counted], project.target_error)
+    if found.counted < len(audits):
+        # Audits that wait behind an unanswered one cannot certify, but they can tighten.
+        latest = certify(audits[start:], project.target_error)
+        suspicion = max(certificate.suspicion, latest.suspicion)
+        if latest.alarm_at != certificate.alarm_at:
+            certificate = certify(audits[:0], project.target_error)
+        certificate = replace(certificate, suspicion=suspicion)
+    alarm_time = None
+    if latest.alarm_at is not None:
+        start += latest.alarm_at + 1
+        alarm_time = Item.objects.get(pk=found.item_ids[start - 1]).drawn_at
+
+    limits = _field_limits(audits[start : found.counted], fields)
+    limits |= {field.name: 0 for field, lacks in zip(fields, unproven, strict=True) if lacks}
+    passed = least_budget(audits.values) <= certificate.budget
+    missed = passed & audits.wrong & ~found.present & found.truly_present
+    absent_limits = {}
+    for column, field in enumerate(fields):
+        doubts = audits.values.doubt[start:, column][missed[start:, column]]
+        true_values = found.truly_present[start:, column]
+        if (limit := _absent_limit(project, field, doubts, true_values)) is not None:
+            absent_limits[field.name] = limit
+    certificate = replace(
+        certificate, alarm_at=None, field_limits=limits, absent_limits=absent_limits
     )
-    # Found by a query of its own, or SQLite scans every outcome while it holds the write lock.
-    if chunks := list(ids_in(uncounted.filter(due))):
-        with transaction.atomic():
-            for ids in chunks:
-                Outcome.objects.filter(pk__in=ids, counted_at=None).update(counted_at=now)
+    return certificate, alarm_time
 
 
-def evidence_from(calibration: Calibration, field: Field) -> datetime | None:
-    """When the field's inputs last changed. Answers about earlier ones no longer count."""
-    found = calibration.drifts.get(field.name)
-    return datetime.fromisoformat(found["since"]) if found else None
+def _unproven(answered: Flags, fields: Sequence[Field]) -> tuple[Flags, int]:
+    """Which fields the audits lack, and the first audit that has all of the others.
+
+    Such a field is new, untrained, or missing from imported labels. People check it meanwhile.
+    """
+    needs_proof = np.array([field.manual_threshold is None for field in fields], bool)
+    latest = answered[-LATEST_AUDITS:]
+    unproven = (2 * latest.sum(axis=0) < len(latest)) & needs_proof
+    firsts = answered.argmax(axis=0)[needs_proof & ~unproven] if len(answered) else []
+    return unproven, int(max(firsts, default=0))
 
 
-def certify_field(field: Field, extractor: Extractor, since: datetime | None) -> Certificate:
-    answers = field.outcomes.filter(extractor=extractor, drawn_at__isnull=False)
-    if since:
-        answers = answers.filter(drawn_at__gte=since)
-    counted = _rows(answers.filter(counted_at__isnull=False))
-    certificate = _certify(field, counted)
-    # Audits that wait behind an unanswered one cannot certify, but they can withdraw.
-    if early := _rows(answers.filter(counted_at=None, audit_chance__isnull=False)):
-        return stricter(certificate, _certify(field, counted + early))
-    return certificate
+def _field_limits(audits: Audits, fields: Sequence[Field]) -> dict[str, float]:
+    """A field with a target of its own passes the same test alone."""
+    return {
+        field.name: certify(audits.of_field(column), field.target_error).budget
+        if field.target_error and field.manual_threshold is None and not field.always_review
+        else 1
+        for column, field in enumerate(fields)
+    }
 
 
-def _rows(answers: QuerySet[Outcome]) -> list[tuple[float, int]]:
-    return list(answers.order_by("counted_at", "drawn_at", "id").values_list("probability", PACKED))
-
-
-def _certify(field: Field, rows: list[tuple[float, int]]) -> Certificate:
-    table = np.array(rows, [("probability", float), ("packed", int)])
-    flags = {name: table["packed"] >> place & 1 == 1 for place, name in enumerate(FLAGS)}
-    return certify(Audits(table["probability"], **flags), field.target, field.project.miss_target)
-
-
-def find_drift(
-    field: Field, extractor: Extractor, model: Model, since: datetime | None
-) -> dict[str, Any] | None:
-    """If the field's inputs have turned harder: from when, and by how much."""
-    predictions = Prediction.objects.filter(field=field, extractor=extractor)
-    latest = predictions.order_by("-id").values_list("features", "item__drawn_at")
-    rows = [
-        (features, drawn_at)
-        for features, drawn_at in latest[: drift.MOST_EARLIER + drift.RECENT]
-        if drawn_at and (since is None or drawn_at >= since)
-    ][::-1]
-    features = [row[0] for row in rows]
-    found = drift.input_drift(model.predict_many([field.name] * len(rows), features))
-    return asdict(found) | {"since": rows[-drift.RECENT][1].isoformat()} if found.turned else None
+def _absent_limit(
+    project: Project, field: Field, missed: np.ndarray, true_values: Flags
+) -> float | None:
+    """From the audits' misses, and from those that people found by themselves."""
+    limits = [absent_limit(missed, int(true_values.sum()), project.miss_target)]
+    errors = field.passed_errors.filter(was_absent=True, item__is_audit=False).order_by("-id")
+    if len(corrected := list(errors.values_list("item_id", "probability")[:MOST_CORRECTIONS])) > 1:
+        item_ids, probabilities = np.array(corrected).T
+        since = project.items.filter(state=State.DONE, pk__gte=int(item_ids.min())).count()
+        expected = round(since * true_values.mean()) if len(true_values) else 0
+        limits.append(absent_limit(1 - probabilities, expected, project.miss_target))
+    return min((limit for limit in limits if limit is not None), default=None)

@@ -24,14 +24,21 @@ def promote_shadow_if_ready(project: Project) -> bool:
     live, *shadows = live_versions.running(project)
     if not shadows:
         return False
-    old, new = (
-        live_versions.automation(live_versions.calibration_of(each)) for each in (live, *shadows)
+    old, new = (live_versions.automation(each) for each in (live, *shadows))
+    is_much_better = gain_of(shadows[0]) >= GAIN_WORTH_STARTING_OVER and not _is_about_to_start(
+        live
     )
-    is_worth_it = new or live.is_placeholder or gain_of(shadows[0]) >= GAIN_WORTH_STARTING_OVER
-    if new < old or not is_worth_it:
+    if new < old or not (new or live.is_placeholder or is_much_better):
         return False
     make_live(shadows[0], None)
     return True
+
+
+def _is_about_to_start(extractor: Extractor) -> bool:
+    """Whether it has over half of the audits that its first untouched items need."""
+    certificate = live_versions.certificate(live_versions.calibration_of(extractor))
+    needed = certificate.audits_needed
+    return bool(certificate.untouched_next and needed and needed < certificate.audits)
 
 
 @transaction.atomic

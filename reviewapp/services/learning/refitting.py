@@ -1,6 +1,6 @@
 """Refitting from answers, into numbered versions. It needs no model and holds no lock meanwhile."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,10 @@ from django.db import transaction
 from django.db.models import F, Max
 
 from reviewapp.confidence import ensemble, probability
-from reviewapp.models import Calibration, Extractor, Field, Project
-from reviewapp.services.learning import certifying, promotion
+from reviewapp.confidence.certificate import Certificate
+from reviewapp.models import Calibration, Extractor, Field, Project, Withdrawal
+from reviewapp.services.gate import vendor_holds
+from reviewapp.services.learning import certifying, evidence, promotion, withdrawing
 from reviewapp.services.projects import live_versions
 
 MOST_ANSWERS_FITTED = 50_000  # the latest
@@ -33,7 +35,7 @@ def _refit(extractor: Extractor, force: bool) -> bool:
     """False if another refit finished first, so that this one may rest on an older policy."""
     project, old = extractor.project, live_versions.calibration_of(extractor)
     fields = list(project.fields.all())
-    new = Calibration(project=project, extractor=extractor, drifts=dict(old.drifts))
+    new = Calibration(project=project, extractor=extractor)
     answers = extractor.outcomes.count()
     if answers == old.answers or old.answers < answers < old.answers * REFIT_AT_GROWTH:
         new.answers, new.probability, new.k_fits = old.answers, old.probability, old.k_fits
@@ -42,31 +44,48 @@ def _refit(extractor: Extractor, force: bool) -> bool:
         if not project.has_documents:
             new.k_fits = {each.name: fit for each in fields if (fit := _fit_k(each, extractor))}
 
-    certifying.count_new_answers(extractor)
-    model = probability.Model.from_json(new.probability)
-    for field in fields:
-        before = live_versions.certificate(old, field)
-        automated = before.present.threshold or before.absent.threshold
-        since = certifying.evidence_from(new, field)
-        if automated and (drift := certifying.find_drift(field, extractor, model, since)):
-            new.drifts[field.name] = drift
-        certificate = certifying.certify_field(
-            field, extractor, certifying.evidence_from(new, field)
-        )
-        new.certificates[field.name] = certificate.to_json()
+    evidence.count_new_answers(extractor)
+    before = live_versions.certificate(old)
+    if extractor.status == Extractor.Status.LIVE:
+        vendor_holds.end_cleared(extractor)
+        if before.budget:
+            withdrawing.check(extractor, probability.Model.from_json(new.probability))
+    certificate = _certify(extractor, fields)
+    if not force and certificate.audits <= before.audits:
+        certificate = _no_laxer(certificate, before)
+    new.certificate = asdict(certificate)
+    new.held = list(vendor_holds.holds_of(project).order_by("pk").values_list("pk", flat=True))
 
     changes_routes = force or _routing_inputs(new) != _routing_inputs(old)
-    if not changes_routes and (new.certificates, new.drifts) == (old.certificates, old.drifts):
+    if not changes_routes and new.certificate == old.certificate:
         return True
     return _save(new, old, changes_routes)
 
 
-def _routing_inputs(calibration: Calibration) -> tuple[object, ...]:
-    thresholds = {
-        name: (saved["present"]["threshold"], saved["absent"]["threshold"])
-        for name, saved in calibration.certificates.items()
+def _certify(extractor: Extractor, fields: list[Field]) -> Certificate:
+    certificate, alarm_time = certifying.certificate_for(extractor, extractor.project, fields)
+    if alarm_time and extractor.status == Extractor.Status.LIVE:
+        withdrawing.withdraw(extractor.project, Withdrawal.Cause.AUDITS, alarm_time)
+        return _certify(extractor, fields)
+    return certificate
+
+
+def _no_laxer(new: Certificate, old: Certificate) -> Certificate:
+    """Only new audits loosen the gate. Taking an answer back does not."""
+    if not old.audits:
+        return new
+    kept = old if old.budget < new.budget else new
+    absent_limits = {
+        name: min(each.absent_limits.get(name, 1) for each in (new, old))
+        for name in new.absent_limits | old.absent_limits
     }
-    return calibration.probability, calibration.k_fits, thresholds
+    return replace(kept, absent_limits=absent_limits)
+
+
+def _routing_inputs(calibration: Calibration) -> tuple[object, ...]:
+    certificate = live_versions.certificate(calibration)
+    limits = (certificate.budget, certificate.field_limits, certificate.absent_limits)
+    return calibration.probability, calibration.k_fits, calibration.held, limits
 
 
 def _fit_probability(extractor: Extractor, fields: list[Field]) -> dict[str, Any]:

@@ -48,7 +48,7 @@ def is_due(project: Project) -> bool:
     if project.retrain_requested:
         return True
     live, *shadows = live_versions.running(project)
-    if shadows and live_versions.automation(live_versions.calibration_of(live)):
+    if shadows and live_versions.automation(live):
         return False  # a newer shadow would have to gather its evidence from nothing
     return answered_items(project).count() >= next_training_at(project)
 
@@ -181,7 +181,7 @@ def _is_right(spec: FieldSpec, raw: RawScores, answer: Value) -> bool:
     if not isinstance(scores, FieldReading):
         return scores is not None and bool(ensemble.verdict(scores)) == answer
     # The date order is settled later, from the vendor and the project.
-    readings = [scores.value, scores.month_first or scores.value]
+    readings = [scores.value, *scores.date_by_order.values()]
     return any(same_value(spec.type, value, answer) for value in readings)
 
 

@@ -25,9 +25,7 @@ REVIEWERS = ("simulated-reviewer-1", "simulated-reviewer-2")
 DAYS = 14  # over which the arrivals are spread
 AHEAD = 4  # files queued in each project, so that answers arrive while others are read
 LEFT_TO_REVIEW = 6
-# Laxer than the defaults, which take several hundred answers to certify.
-POLICY = {"target_error": 0.1, "miss_target": 0.3, "audit_floor": 0.4}
-BY_HAND = "receipts"  # one project shows thresholds set by hand, which act at once
+POLICY = {"target_error": 0.1}  # laxer than the defaults, so that a few dozen answers certify it
 
 
 @transaction.atomic
@@ -43,8 +41,6 @@ def prepare(password: str) -> None:
     for project in projects:
         fields = list(project.fields.all())
         policy.change(project, admin, POLICY)
-        for field in fields if project.slug == BY_HAND else ():
-            policy.change(field, admin, {"manual_threshold": 0.9})
         costs.change(
             project,
             admin,

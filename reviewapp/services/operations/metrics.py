@@ -33,7 +33,7 @@ class DatabaseCollector:
         items = _gauge("items", "Items in each state", "project", "state")
         wait = _gauge("next_queued_seconds", "How long the next file to read has waited", "project")
         waiting = _gauge("open_audits", "Audits that wait for a reviewer", "project")
-        share = _gauge("certified_share", "Share of values that the gate certifies", "project")
+        share = _gauge("certified_share", "Share of items that the gate certifies", "project")
         alive = _gauge(
             "alive", "1 if a process is running for this job, and able to do it", "job_name"
         )
@@ -45,7 +45,7 @@ class DatabaseCollector:
             wait.add_metric([project.slug], seconds)
             waiting.add_metric([project.slug], audit_sampling.open_audits(project).count())
             calibration = live_versions.calibration_of(live_versions.live(project))
-            share.add_metric([project.slug], live_versions.automation(calibration))
+            share.add_metric([project.slug], live_versions.certificate(calibration).untouched)
         for job in (*jobs.JOBS, jobs.SWEEPING):
             alive.add_metric([job], not jobs.problem_with(job))
         yield from (items, wait, waiting, share, alive)

@@ -2,15 +2,16 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
 
-from reviewapp.models import Item, Project, Review, Route, State
+from reviewapp.models import Field, Item, Project, Review, Route, State
 from reviewapp.schema.engine import Engine
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind, is_present
 from reviewapp.schema.labels import Labelled
+from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import same_value
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.results import Result, result_of
@@ -43,6 +44,13 @@ def create_copy(definition: dict[str, Any]) -> Project:
     for field, saved in zip(project.fields.all(), fields, strict=True):
         policy.change(field, None, saved["policy"])
     return project
+
+
+def set_aside_unlabelled(project: Project, rows: Sequence[Labelled]) -> None:
+    """Make optional the required fields that no row labels, as nothing could judge them."""
+    labelled = {name for row in rows for name in row.answers}
+    for field in project.fields.filter(need=Field.Need.REQUIRED).exclude(name__in=labelled):
+        policy.change(field, None, {"need": Field.Need.OPTIONAL})
 
 
 def replay(
@@ -81,31 +89,36 @@ def _unsaved(item: Item) -> dict[str, Any]:
 
 
 def tally(
-    fields: Sequence[FieldSpec], rows: Sequence[Labelled], results: Sequence[Result]
+    fields: Sequence[FieldSpec],
+    rows: Sequence[Labelled],
+    results: Sequence[Result],
+    optional: Collection[str] = (),
 ) -> tuple[dict[str, Counter[str]], Counter[str]]:
     """Judge a finished replay against all of its labels: counts for each field, and for items."""
     by_field: dict[str, Counter[str]] = {spec.name: Counter() for spec in fields}
     items: Counter[str] = Counter()
     for row, result in zip(rows, results, strict=True):
-        here: Counter[str] = Counter()
+        is_wrong = False
         for spec in fields:
             if spec.name in row.answers and (field := result["fields"].get(spec.name)):
-                right = same_value(spec.type, field["value"], row.answers[spec.name])
-                unseen = field["route"] == Route.AUTO
-                counted = {
-                    "labelled": 1,
-                    "right": int(right),
-                    "unseen": int(unseen),
-                    "unseen_wrong": int(unseen and not right),
-                    "missed": int(unseen and not right and not is_present(field["value"])),
-                }
-                by_field[spec.name].update(counted)
-                here.update(counted)
-        untouched = here["labelled"] > 0 and here["unseen"] == here["labelled"]
+                answer = row.answers[spec.name]
+                right = same_value(spec.type, field["value"], answer)
+                unseen = field["route"] == Route.AUTO and Reason.LEFT_EMPTY not in field["reasons"]
+                by_field[spec.name].update(
+                    labelled=1,
+                    right=int(right),
+                    unseen=int(unseen),
+                    unseen_wrong=int(unseen and not right),
+                    true=int(is_present(answer)),
+                    missed=int(unseen and not right and not is_present(field["value"])),
+                )
+                is_wrong |= unseen and not right and spec.name not in optional
+        untouched = result["state"] == State.DONE
         items.update(
             all=1,
             failed=int(result["state"] == State.FAILED),
+            wrong=int(is_wrong),
             untouched=int(untouched),
-            untouched_wrong=int(untouched and here["unseen_wrong"] > 0),
+            untouched_wrong=int(untouched and is_wrong),
         )
     return {name: counts for name, counts in by_field.items() if counts}, items

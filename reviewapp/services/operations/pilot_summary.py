@@ -1,7 +1,7 @@
 """A pilot's result in words and figures. The command prints it, and a page stores and shows it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TypedDict
 
 from reviewapp.schema.fields import FieldSpec
@@ -9,7 +9,7 @@ from reviewapp.schema.labels import Labelled
 from reviewapp.services.exporting.results import Result
 from reviewapp.services.operations import pilot
 
-COLUMNS = ["Field", "Labelled", "Read right", "Accepted unseen", "Of them wrong"]
+COLUMNS = ["Field", "Labelled", "Read right", "Accepted unseen", "Of them wrong", "Missed"]
 
 
 class Part(TypedDict):
@@ -30,15 +30,19 @@ def summarise(
     results: Sequence[Result],
     target_error: float,
     seconds_per_value: float = 10,
+    optional: Collection[str] = (),
 ) -> Summary:
+    labelled = {name for row in rows for name in row.answers}
+    unlabelled = ", ".join(spec.name for spec in fields if spec.name not in labelled)
     starts = {"All files": 0, "Second half": len(rows) // 2}
     return {
-        "target": f"Target: {target_error:.1%} wrong among values accepted unseen.",
+        "target": f"Target: at most {target_error:.1%} of items left with a wrong value.",
         "parts": [
-            _part(title, fields, rows[start:], results[start:], seconds_per_value)
+            _part(title, fields, rows[start:], results[start:], seconds_per_value, optional)
             for title, start in starts.items()
         ],
         "notes": [
+            *[f"No row labels {unlabelled}, so these were treated as optional."] * bool(unlabelled),
             "A pilot starts with nothing learned, so its second half is nearer to what will last.",
             "Labels count as blind audits. Answers to pre-filled values count for less, "
             "so live reviewing needs about a third more of them to get this far.",
@@ -52,8 +56,9 @@ def _part(
     rows: Sequence[Labelled],
     results: Sequence[Result],
     seconds_per_value: float,
+    optional: Collection[str],
 ) -> Part:
-    by_field, items = pilot.tally(fields, rows, results)
+    by_field, items = pilot.tally(fields, rows, results, optional)
     total = sum(by_field.values(), Counter[str]())
     hours = total["unseen"] * seconds_per_value / 3600
     figures = [
@@ -61,6 +66,7 @@ def _part(
         ("Failed", str(items["failed"])),
         ("Touched by nobody", _share(items["untouched"], items["all"])),
         ("Of them with a wrong value", _share(items["untouched_wrong"], items["untouched"])),
+        ("All files left with a wrong value", _share(items["wrong"], items["all"])),
         (f"Hours of keying saved, at {seconds_per_value:g} s a value", f"{hours:.1f}"),
     ]
     table = [
@@ -70,6 +76,7 @@ def _part(
             _share(counts["right"], counts["labelled"]),
             _share(counts["unseen"], counts["labelled"]),
             _share(counts["unseen_wrong"], counts["unseen"]),
+            _share(counts["missed"], counts["true"]),
         ]
         for name, counts in [*by_field.items(), ("all values", total)]
     ]
@@ -85,6 +92,6 @@ def as_text(summary: Summary) -> str:
     for part in summary["parts"]:
         lines += ["", part["title"]]
         for name, *cells in part["table"]:
-            lines.append(f"{name:<20}" + "".join(f"{cell:>17}" for cell in cells))
+            lines.append(f"{name:<20}" + "".join(f"{cell:>16}" for cell in cells))
         lines += [f"{caption}: {figure}" for caption, figure in part["figures"]]
     return "\n".join([*lines, "", *summary["notes"]])

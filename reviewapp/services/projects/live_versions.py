@@ -1,9 +1,7 @@
 """The extractor and the calibration that are in force."""
 
-from functools import cache
-
 from reviewapp.confidence import ensemble, probability
-from reviewapp.confidence.gate import Audits, Certificate, certify
+from reviewapp.confidence.certificate import Certificate
 from reviewapp.models import Calibration, Extractor, Field, Project
 
 Status = Extractor.Status
@@ -31,22 +29,14 @@ def calibration_of(extractor: Extractor) -> Calibration:
     )
 
 
-def certificate(calibration: Calibration, field: Field) -> Certificate:
-    saved = calibration.certificates.get(field.name)
-    return Certificate.from_json(saved) if saved else _no_evidence(field.target)
-
-
-@cache
-def _no_evidence(target: float) -> Certificate:
-    return certify(Audits(*[[]] * 7), target)  # type: ignore[arg-type]
+def certificate(calibration: Calibration) -> Certificate:
+    return Certificate(**calibration.certificate)
 
 
 def k_of(calibration: Calibration, field: Field) -> float:
     return field.pinned_k or calibration.k_fits.get(field.name, {}).get("k", ensemble.DEFAULT_K)
 
 
-def automation(calibration: Calibration) -> float:
-    """The share of values that the certified thresholds accept, averaged over the fields."""
-    certificates = [Certificate.from_json(saved) for saved in calibration.certificates.values()]
-    accepted = sum(each.present.accepted + each.absent.accepted for each in certificates)
-    return accepted / max(len(certificates), 1)
+def automation(extractor: Extractor) -> float:
+    """The share of review work that this extractor's budget spares."""
+    return certificate(calibration_of(extractor)).saved

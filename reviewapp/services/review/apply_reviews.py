@@ -8,11 +8,12 @@ from reviewapp.models import Decision, Entry, Event, Item, Project, Review, Stat
 from reviewapp.models.predictions import Route
 from reviewapp.schema.values import search_text
 from reviewapp.services.gate import confirmed_counts, vendors
+from reviewapp.services.gate.deciding import holds_item_up
 from reviewapp.services.review import outcomes
 
 
 def entries_of(item: Item) -> list[Entry]:
-    return list(item.entries.select_related("field", "prediction"))
+    return list(item.entries.select_related("field", "prediction").order_by("field"))
 
 
 def settle(item: Item, entries: Sequence[Entry]) -> None:
@@ -29,13 +30,17 @@ def settle(item: Item, entries: Sequence[Entry]) -> None:
     for review in standing.values():
         if review.kind == Review.Kind.ESCALATE:
             item.escalated_by_id, item.escalated_at = review.user_id, review.created_at
+    is_open = not (closes or keyed_before) and any(
+        entry.route != Route.AUTO and entry.field_id not in latest and holds_item_up(entry)
+        for entry in entries
+    )
     for entry in entries:
         decision = latest.get(entry.field_id)
         was = (entry.value, entry.answered, entry.answered_by_id, entry.waiting)
-        entry.value = decision.value if decision else entry.predicted
         entry.answered = decision is not None
         entry.answered_by_id = standing[decision.review_id].user_id if decision else None
-        entry.waiting = not (entry.route == Route.AUTO or decision or closes or keyed_before)
+        entry.waiting = is_open and not (entry.route == Route.AUTO or decision)
+        entry.value = decision.value if decision else entry.unanswered_value
         if was != (entry.value, entry.answered, entry.answered_by_id, entry.waiting):
             entry.save(update_fields=["value", "answered", "answered_by", "waiting"])
 

@@ -140,7 +140,7 @@ def store(
     """Write the results of those items that the claim still holds."""
     project = Project.objects.get(pk=project_id)
     live, *shadows = map(Assessor, live_versions.running(project))
-    lottery = audit_sampling.Lottery(live)
+    lottery = audit_sampling.Lottery(live.gate)
     with transaction.atomic():
         for item in claim.items.filter(pk__in=scored).select_for_update():
             content, raw = scored[item.pk]

@@ -11,6 +11,7 @@ from reviewapp.models import Calibration, Entry, Item, Prediction, Project, Rout
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.gate.assessing import Assessor
+from reviewapp.services.gate.deciding import holds_item_up
 from reviewapp.services.projects import live_versions
 from reviewapp.services.review import apply_reviews, queue
 
@@ -25,8 +26,8 @@ def route(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery)
     lottery.draw(item)
     for entry in entries:
         if item.is_audit:
-            entry.route, entry.waiting = Route.AUDIT, True
-        elif item.drawn_at is None and entry.passed_gate:
+            entry.route, entry.waiting, entry.value = Route.AUDIT, True, entry.predicted
+        elif item.drawn_at is None and entry.passed_gate and holds_item_up(entry):
             entry.route, entry.waiting = Route.REVIEW, True
             entry.reasons = [*entry.reasons, Reason.UNCERTIFIED]
     Entry.objects.bulk_create(
@@ -76,7 +77,7 @@ def _reroute_chunk(project_id: int) -> int:
     undrawn = audit_sampling.undrawn(project).filter(untouched, is_read).order_by("turn", "id")
     if not chosen and not undrawn.exists():
         return 0
-    lottery = audit_sampling.Lottery(assessor)
+    lottery = audit_sampling.Lottery(assessor.gate)
     chosen += undrawn.values_list("pk", flat=True)[: max(0, min(lottery.room, CHUNK))]
     if not chosen:
         return 0

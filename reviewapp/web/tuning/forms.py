@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from reviewapp.models import Field, Project
-from reviewapp.services.learning import forecasting, policy
+from reviewapp.services.learning import hindsight, policy
 from reviewapp.web.edits import SavesOnlyEdits
 
 
@@ -24,17 +24,17 @@ class PercentField(forms.FloatField):
 class ProjectPolicyForm(SavesOnlyEdits, forms.ModelForm):
     target_error = PercentField(
         label="Error target (%)",
-        help_text="Of each field’s unchecked values, at most so many wrong.",
+        help_text="The share of finished items that may hold a wrong value which nobody checked.",
     )
     miss_target = PercentField(
         max_value=100,
         label="Miss target (%)",
-        help_text="Of true values, at most so many passed over as absent.",
+        help_text="How often a value that is there may be missed, in each field.",
     )
     audit_floor = PercentField(
         max_value=100,
         label="Audit rate (%)",
-        help_text="Items checked at random once the evidence is in. It starts at all of them.",
+        help_text="The lowest share of items that people check in full, at random.",
     )
 
     always_review = forms.TypedMultipleChoiceField(
@@ -74,7 +74,9 @@ class ProjectPolicyForm(SavesOnlyEdits, forms.ModelForm):
 
 class FieldPolicyForm(SavesOnlyEdits, forms.ModelForm):
     target_error = PercentField(
-        required=False, label="Error target (%)", help_text="Leave empty to use the project’s."
+        required=False,
+        label="Own error target (%)",
+        help_text="How often this field may be left wrong, as well as the project’s target.",
     )
 
     class Meta:
@@ -94,8 +96,7 @@ class FieldPolicyForm(SavesOnlyEdits, forms.ModelForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         project = self.instance.project
-        scores = [(score.value, score.label) for score in forecasting.score_names(project)]
+        scores = [(score.value, score.label) for score in hindsight.score_names(project)]
         self.fields["manual_score"].choices = scores  # type: ignore[attr-defined]
-        self.fields["target_error"].widget.attrs["placeholder"] = f"{project.target_error * 100:g}"
         if project.has_documents:
             del self.fields["pinned_k"]

@@ -1,97 +1,128 @@
-"""Where each field stands, and why automation has tightened, in plain words."""
+"""When automation starts, what holds it up, and why it has tightened, in plain words."""
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from reviewapp.confidence.gate import Side, State
-from reviewapp.models import Calibration, Field, Item, Project
-from reviewapp.schema.fields import FieldType
-from reviewapp.services.gate import audit_sampling
-from reviewapp.services.learning import certifying
+from reviewapp.confidence.certificate import Certificate
+from reviewapp.models import Field, Item, Project
+from reviewapp.schema.reasons import Reason
+from reviewapp.services.gate import audit_sampling, vendor_holds
+from reviewapp.services.learning import evidence, retraining
+from reviewapp.services.learning.forecasting import Forecast, Holdup
 from reviewapp.services.projects import live_versions
 
-AUDIT_IS_STUCK_AFTER = timedelta(hours=24)
+AUDITS_WORTH_NAMING = 5  # fewer than this wait behind an open one whenever people work side by side
+ADVICE = {
+    Reason.ALWAYS_REVIEW: "It is set to “always review”. Switch that off to let evidence decide.",
+    Reason.OVER_LIMIT: "Its amounts are over the amount limit. Raise the limit if that is safe.",
+    Reason.AMBIGUOUS_DATE: "Day and month could be either way round. Set the date order.",
+    Reason.FIRST_IBAN: (
+        "A person checks each vendor’s first IBAN, so this falls as vendors return."
+        " Make the field optional if you do not pay from it."
+    ),
+    Reason.UNCERTIFIED: "Too few audits have answered it yet. Keep reviewing.",
+    Reason.VENDOR_CORRECTED: "It is being checked for vendors whose values were corrected.",
+    Reason.LOW_CONFIDENCE: (
+        "The model is often unsure of it. Corrections teach it; a higher target, or making the"
+        " field optional, helps at once."
+    ),
+}
 
 
-@dataclass(frozen=True)
-class Line:
-    tag: str
-    tone: str  # a class of .tag
-    sentence: str
+def when(project: Project, forecast: Forecast) -> str:
+    certificate, reviews = forecast.certificate, forecast.reviews_needed
+    has_started = forecast.passing > 0
+    if certificate.wrong > project.target_error * certificate.audits:
+        return (
+            "The thresholds set by hand leave more items wrong than the target allows, so no other"
+            " value is accepted. Raise them, or let evidence decide."
+        )
+    if reviews is None:
+        if has_started:
+            return "More reviews alone will not raise this much."
+        return "More reviews alone will not start automation. See what holds items up."
+    on = forecast.expected_on
+    day = "" if on is None else ", today" if on == timezone.localdate() else f", around {on:%-d %B}"
+    after = f"after about {reviews:,} more review{pluralize(reviews)}{day}"
+    after += " at the present pace." if day else "."
+    if has_started:
+        return f"About {certificate.untouched_next:.0%} of items should pass {after}"
+    return f"Automation {'should' if certificate.untouched_next else 'could at best'} start {after}"
 
 
-def standing(field: Field, calibration: Calibration) -> list[Line]:
+def advice(holdup: Holdup) -> str:
+    field = holdup.field
+    if holdup.reason == Reason.UNTRAINED:
+        answers = retraining.next_training_at(field.project)
+        return f"No model has learned it yet. The next is trained at {answers:,} answered items."
+    if holdup.reason == Reason.LOW_CONFIDENCE and field.manual_threshold is not None:
+        return "Its values are below the threshold set by hand."
+    if holdup.reason == Reason.UNCERTIFIED and field.target_error:
+        return "Audits have not yet proven its own target. Keep reviewing, or raise that target."
+    return (ADVICE.get(holdup.reason) or holdup.reason.sentence) if holdup.reason else ""
+
+
+def setting_of(field: Field) -> str:
+    """What sets this field apart from the project's rule, if anything."""
     if field.always_review:
-        return [Line("Always reviewed", "", "A person checks every value, whatever its score.")]
+        return "Always reviewed"
     if field.manual_threshold is not None:
-        score = field.get_manual_score_display()
-        sentence = (
-            f"Accepted at or above {field.manual_threshold:g} on {score},"
-            " set by hand. No evidence holds this to the target."
-        )
-        return [Line("Uncertified", "doubt", sentence)]
-    certificate = live_versions.certificate(calibration, field)
-    is_label = field.type == FieldType.LABEL
-    noun = field.title if field.title.isupper() else field.title.lower()
-    return [
-        _line(certificate.present, "“yes”" if is_label else noun),
-        _line(certificate.absent, "“no”" if is_label else "“not on this document”"),
-    ]
+        return f"Uncertified: {field.manual_threshold:g} by hand"
+    if field.need == Field.Need.OPTIONAL:
+        return "Optional"
+    return f"Own target: {field.target_error:.1%}" if field.target_error else ""
 
 
-def _line(side: Side, subject: str) -> Line:
-    right = side.would_accept - side.would_be_wrong
-    record = f"{right:,} were right" if side.would_be_wrong else f"all {right:,} were right"
-    if side.would_accept == 1:
-        record = "it was wrong" if side.would_be_wrong else "it was right"
-    if side.threshold is not None:
-        sentence = (
-            f"Each {subject} with a probability of {side.threshold:.3f} or more is accepted unseen."
-            f" People checked {side.would_accept:,} like that, and {record}."
-        )
-        return Line(side.state.capitalize(), "good", sentence)
-    if side.answers_needed is None:
-        need = "too many are wrong to reach the target with this model"
-    else:
-        need = f"about {side.answers_needed:,} more needed"
-        need += ", to show that few true values are missed" if side.needs_true_values else ""
-    sentence = f"Still checking every {subject}: {need}."
-    if side.would_accept:
-        sentence += f" So far we would have accepted {side.would_accept:,}, and {record}."
-    return Line(side.state.capitalize(), "bad" if side.state == State.WITHDRAWN else "", sentence)
-
-
-def alerts(project: Project, calibration: Calibration) -> list[str]:
+def alerts(project: Project, certificate: Certificate) -> list[str]:
     found = []
-    for field in project.fields.all():
-        certificate = live_versions.certificate(calibration, field)
-        sides = (certificate.present, certificate.absent)
-        if any(side.state == State.WITHDRAWN for side in sides):
-            found.append(
-                f"{field.title}: audits found more errors than the target allows, so its threshold"
-                " was withdrawn. People check it until new answers support one."
-            )
-        if (drift := calibration.drifts.get(field.name)) and not any(s.threshold for s in sides):
-            since = timezone.localtime(datetime.fromisoformat(drift["since"]))
-            found.append(
-                f"{field.title}: the files since {since:%d %b %Y, %H:%M} are harder than those"
-                f" before (mean probability {drift['recent_mean']:.2f}, down from"
-                f" {drift['earlier_mean']:.2f}). Only answers about them count now."
-            )
-        if certificate.blind_only:
-            found.append(
-                f"{field.title}: blind audits find clearly more errors than pre-filled ones, so"
-                " only blind audits count. Reviewers may be confirming too quickly."
-            )
+    last = project.withdrawals.order_by("id").last()
+    if last and (not certificate.budget or last.created_at > timezone.now() - timedelta(days=7)):
+        found.append(
+            f"Automation was stopped on {timezone.localtime(last.created_at):%-d %B}, because"
+            f" {last.get_cause_display()}. Only later audits count."
+        )
+    if certificate.tightened:
+        found.append("Audits showed too many errors among untouched items, so fewer pass now.")
+    if certificate.blind_only:
+        found.append(
+            "Blind audits find clearly more errors than pre-filled ones, so only blind audits"
+            " count. Reviewers may be confirming too quickly."
+        )
+    for field in project.fields.filter(name__in=certificate.absent_limits):
+        found.append(
+            f"{field.title}: too many true values were passed over as absent, so people now check"
+            " the less certain cases."
+        )
+    for hold in vendor_holds.holds_of(project).select_related("item", "field"):
+        found.append(
+            f"{hold.field.title} was wrong twice for {hold.item.vendor}. People check it for this"
+            f" vendor until it is right {vendor_holds.RIGHT_IN_A_ROW} times in a row."
+        )
     if waiting := audit_sampling.undrawn(project).count():
         found.append(f"{waiting:,} items wait until the audits ahead of them are answered.")
     return found
 
 
-def stuck_audit(project: Project) -> Item | None:
-    """An old unanswered audit, behind which later answers do not count."""
-    item = certifying.first_unanswered(project, is_audit=True)
-    is_old = item and item.drawn_at and item.drawn_at < timezone.now() - AUDIT_IS_STUCK_AFTER
-    return item if is_old else None
+def stuck_audit(project: Project) -> tuple[Item, int] | None:
+    """An unanswered audit, and how many answered ones wait behind it before they count."""
+    if (item := evidence.first_unanswered_audit(project)) is None:
+        return None
+    behind = evidence.uncounted(live_versions.live(project)).filter(drawn_at__gt=item.drawn_at)
+    count = behind.filter(item__is_history=False).values("item").distinct().count()
+    return (item, count) if count >= AUDITS_WORTH_NAMING else None
+
+
+def panel(project: Project, forecast: Forecast) -> dict[str, object]:
+    """The context of tuning/standing.html, which Overview and Tuning share."""
+    worst = next((each for each in forecast.holdups if each.share), None)
+    return {
+        "project": project,
+        "now": forecast,
+        "when": when(project, forecast),
+        "worst": worst,
+        "advice": advice(worst) if worst else "",
+        "alerts": alerts(project, forecast.certificate),
+        "stuck_audit": stuck_audit(project),
+    }

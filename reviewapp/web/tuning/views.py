@@ -3,16 +3,15 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
 from reviewapp.models import Field, PolicyChange, Project
-from reviewapp.services.accounts.access import ADMINS
-from reviewapp.services.gate import audit_sampling
-from reviewapp.services.gate.assessing import Assessor
-from reviewapp.services.learning import forecasting, policy
+from reviewapp.services.accounts.access import ADMINS, EVERYONE
+from reviewapp.services.learning import forecasting, hindsight, policy
+from reviewapp.services.learning.forecasting import Forecast
 from reviewapp.services.projects import live_versions
 from reviewapp.web.access import Request, allow
 from reviewapp.web.refusals import showing_refusal
@@ -20,15 +19,17 @@ from reviewapp.web.tuning import charts, standing
 from reviewapp.web.tuning.forms import FieldPolicyForm, PercentField, ProjectPolicyForm
 
 CHANGES_LISTED = 50
-ADVANCED = ("alpha", "rho", "gamma", "pinned_k")
 SET_ELSEWHERE = {"model": "Live model", "need": "Need"}
 
 
 @allow(ADMINS)
 def tune(request: Request, project: Project, field_id: int | None = None) -> HttpResponse:
     """Shows the page; from htmx, previews the form's settings; on POST, saves them."""
-    field = get_object_or_404(project.fields, pk=field_id) if field_id else None
-    fields = [field] if field else list(project.fields.switched_on())
+    fields = list(project.fields.switched_on())
+    field = next((each for each in fields if each.pk == field_id), None)
+    if field_id and not field:
+        raise Http404
+    target = (field and field.target_error) or project.target_error
     data = request.GET if request.htmx else request.POST or None
     form = (
         FieldPolicyForm(data, instance=field)
@@ -51,38 +52,53 @@ def tune(request: Request, project: Project, field_id: int | None = None) -> Htt
     if not is_valid:
         form.instance.refresh_from_db()
 
-    answers = forecasting.Answers(project, fields)
-    target = field.target if field else project.target_error
+    answers = hindsight.Answers(project, [field] if field else fields)
     context: dict[str, Any] = {"project": project, "field": field, "form": form}
-    context |= {"forecast": answers.forecast(), "answers": answers.count, "target": target}
     if field:
         context["from_answers"] = suggested = answers.suggest(field.manual_score, target)
         context["suggested"] = f"{1 - target if suggested is None else suggested:.6g}"
+    forecast = (
+        forecasting.preview(project, fields) if request.htmx else forecasting.current(project)
+    )
+    context |= {"forecast": forecast, "preview_when": standing.when(project, forecast)}
     if request.htmx:
         return render(request, "tuning/forecast.html", context)
+    context |= standing.panel(project, forecast) | _details(project, field, forecast, form)
     if answers.count:
         bins, context["calibration_error"] = answers.reliability()
         context["curve"] = charts.automation(answers.curve(), target)
         context["reliability"] = charts.reliability(bins)
         context["comparison"] = answers.comparison(target)
-    return render(request, "tuning/page.html", context | _standing(project, field, fields, form))
+    return render(
+        request, "tuning/page.html", context | {"answers": answers.count, "target": target}
+    )
 
 
-def _standing(project: Project, field: Field | None, fields: list[Field], form: Any) -> dict:
-    assessor = Assessor(live_versions.live(project))
-    calibration = assessor.calibration
+def _details(project: Project, field: Field | None, forecast: Forecast, form: Any) -> dict:
+    calibration = live_versions.calibration_of(live_versions.live(project))
     changes = project.policy_changes.select_related("user", "field").order_by("-id")
     changes = changes.filter(field=field) if field else changes
+    leading = ["manual_threshold", "manual_score"] if field else []
     return {
-        "standings": [(each, standing.standing(each, calibration)) for each in fields],
-        "alerts": standing.alerts(project, calibration),
-        "stuck_audit": standing.stuck_audit(project),
-        "audit_chance": audit_sampling.Lottery(assessor).chance,
+        "standings": [
+            (each, standing.setting_of(each.field), standing.advice(each))
+            for each in forecast.holdups
+            if field in (None, each.field)
+        ],
         "k_fit": calibration.k_fits.get(field.name) if field else None,
         "changes": [(change, _described(change)) for change in changes[:CHANGES_LISTED]],
-        "basic": [name for name in form.fields if name not in (*ADVANCED, "always_review")],
-        "advanced": [name for name in form.fields if name in ADVANCED],
+        "leading": ["target_error", *leading],
+        "others": [
+            name for name in form.fields if name not in ("target_error", "always_review", *leading)
+        ],
     }
+
+
+@allow(EVERYONE)
+def automation(request: Request, project: Project) -> HttpResponse:
+    """The panel on Overview."""
+    context = standing.panel(project, forecasting.current(project))
+    return render(request, "tuning/standing.html", context)
 
 
 def _described(change: PolicyChange) -> list[tuple[str, str, str]]:
@@ -115,6 +131,7 @@ def roll_back(request: Request, project: Project, change_id: int) -> HttpRespons
 
 
 urlpatterns = [
+    path("projects/<slug:slug>/automation", automation, name="automation"),
     path("projects/<slug:slug>/tuning", tune, name="tuning"),
     path("projects/<slug:slug>/tuning/<int:field_id>", tune, name="tuning"),
     path("projects/<slug:slug>/tuning/changes/<int:change_id>", roll_back, name="roll-back"),

@@ -27,9 +27,12 @@ def totals(db):
     return project
 
 
-def threshold(project):
-    calibration = live_versions.calibration_of(live_versions.live(project))
-    return live_versions.certificate(calibration, project.fields.get()).present.threshold
+def certificate(project):
+    return live_versions.certificate(live_versions.calibration_of(live_versions.live(project)))
+
+
+def budget(project):
+    return certificate(project).budget
 
 
 def arrive(project, count, sure=0.999):
@@ -40,7 +43,7 @@ def certify(project, user):
     for item in arrive(project, 60):
         answer(item, user, blind=True)
     refitting.refit(project.pk)
-    assert threshold(project)
+    assert budget(project)
 
 
 def reasons(item, name):
@@ -53,7 +56,7 @@ def test_evidence_opens_the_gate_and_the_queue_shrinks(totals, reviewer):
     for item in items[:10]:
         answer(item, reviewer, blind=True)
     refitting.refit(totals.pk)
-    assert threshold(totals) is None
+    assert not budget(totals)
     for item in items[10:60]:
         answer(item, reviewer, blind=True)
     finished = list(Entry.objects.filter(answered=True).values())
@@ -70,20 +73,20 @@ def test_answers_count_only_in_draw_order(totals, reviewer):
     for item in rest:
         answer(item, reviewer, blind=True)
     refitting.refit(totals.pk)
-    assert threshold(totals) is None
+    assert not budget(totals)
     answer(skipped, reviewer)
     refitting.refit(totals.pk)
-    assert threshold(totals)
+    assert budget(totals)
 
 
 @pytest.mark.parametrize("behind_an_unanswered_audit", [False, True])
-def test_failing_audits_withdraw_the_threshold(totals, reviewer, behind_an_unanswered_audit):
+def test_failing_audits_withdraw_the_budget(totals, reviewer, behind_an_unanswered_audit):
     certify(totals, reviewer)
     policy.change(totals, None, {"audit_floor": 1.0})
     for item in arrive(totals, 9)[behind_an_unanswered_audit:]:
         assert answer(item, reviewer, total="8.00").entries.get().value == "8.00"
     refitting.refit(totals.pk)
-    assert threshold(totals) is None
+    assert not budget(totals)
 
 
 def test_harder_inputs_tighten_the_gate_without_any_answer(totals, reviewer, admin, client):
@@ -91,17 +94,17 @@ def test_harder_inputs_tighten_the_gate_without_any_answer(totals, reviewer, adm
     arrive(totals, 45)
     arrive(totals, 100, sure=0.6)
     refitting.refit(totals.pk)
-    assert threshold(totals) is None
+    assert not budget(totals)
     client.force_login(admin)
-    assert "are harder than those before" in client.get("/projects/totals/tuning").text
+    assert "clearly harder than those before" in client.get("/projects/totals/tuning").text
 
 
 def test_a_stricter_target_is_in_force_at_once_and_can_be_rolled_back(totals, reviewer, admin):
     certify(totals, reviewer)
     policy.change(totals, admin, {"target_error": 0.005})
-    assert threshold(totals) is None
+    assert not budget(totals)
     policy.roll_back(totals.policy_changes.latest("id"), admin)
-    assert threshold(Project.objects.get())
+    assert budget(Project.objects.get())
     assert totals.policy_changes.filter(user=admin).count() == 2
 
 

@@ -74,10 +74,12 @@ def test_a_model_that_is_no_better_is_rejected(project, admin):
 def test_a_better_model_waits_in_the_shadow_until_it_is_certified(project, admin):
     arrive(project, 30, admin)
     retraining.retrain(engine, project)
-    arrive(project, 70, admin)
+    arrive(project, 15, admin)
+    refitting.refit(project.pk)
+    arrive(project, 25, admin)
     definitions.add_field(project, FieldSpec("Dark", FieldType.LABEL))
     policy.change(project, None, {"audit_floor": 1.0})
-    assert live_versions.automation(live_versions.calibration_of(live_versions.live(project)))
+    assert live_versions.automation(live_versions.live(project))
 
     def answer_both(count):
         for item in arrive(project, count):
@@ -87,7 +89,9 @@ def test_a_better_model_waits_in_the_shadow_until_it_is_certified(project, admin
     answer_both(24)
     better = retraining.retrain(engine, project)
     assert Extractor.objects.get(pk=better.pk).status == "shadow"
-    answer_both(70)
+    answer_both(15)
+    refitting.refit(project.pk)
+    answer_both(25)
     refitting.refit(project.pk)
     assert live_versions.live(project) == better
-    assert live_versions.automation(live_versions.calibration_of(better)) > 0.5
+    assert live_versions.automation(better) > 0.5

@@ -1,0 +1,49 @@
+"""A vendor whose values keep passing the gate wrong goes back to people, one field at a time."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from reviewapp.models import Extractor, Item, PassedError, Project, VendorHold
+from reviewapp.schema.values import fold
+
+# Two errors start a hold when they are this many times as close together as the target allows.
+TIMES_THE_TARGET = 4
+RIGHT_IN_A_ROW = 10  # end it
+
+
+def holds_of(project: Project) -> QuerySet[VendorHold]:
+    return VendorHold.objects.filter(field__project=project).exclude(item__vendor="")
+
+
+def in_force(project: Project) -> set[tuple[str, int]]:
+    """Each held vendor's folded name, with the field's id."""
+    held = holds_of(project).values_list("item__vendor", "field")
+    return {(fold(vendor), field_id) for vendor, field_id in held}
+
+
+def start_if_repeated(item: Item, field_ids: Sequence[int]) -> None:
+    """These fields of the item have just been found wrong."""
+    if not item.vendor:
+        return
+    project = item.project
+    most_items = round(2 / (TIMES_THE_TARGET * project.target_error)) or 1
+    for field_id in field_ids:
+        errors = PassedError.objects.filter(field=field_id, item__vendor=item.vendor)
+        last = errors.exclude(item=item).order_by("id").last()
+        if last is None or (fold(item.vendor), field_id) in in_force(project):
+            continue
+        between = sorted((last.item_id, item.pk))
+        own = project.items.filter(vendor=item.vendor, pk__range=between)
+        if own[: most_items + 2].count() <= most_items + 1:
+            VendorHold.objects.create(item=item, field_id=field_id)
+
+
+def end_cleared(extractor: Extractor) -> None:
+    for hold in holds_of(extractor.project).select_related("item"):
+        checked = extractor.outcomes.filter(
+            field=hold.field_id, item__vendor=hold.item.vendor, item__drawn_at__gt=hold.created_at
+        )
+        latest = list(checked.order_by("-id").values_list("wrong", flat=True)[:RIGHT_IN_A_ROW])
+        if len(latest) == RIGHT_IN_A_ROW and not any(latest):
+            hold.delete()

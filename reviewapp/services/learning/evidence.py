@@ -1,0 +1,137 @@
+"""Which answers count as evidence for the gate, judged by today's settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Case, Max, Q, QuerySet, When
+from django.utils import timezone
+
+from reviewapp.confidence.arrays import Flags, Integers
+from reviewapp.confidence.certificate import Audits
+from reviewapp.confidence.gate import Values
+from reviewapp.models import Extractor, Field, Item, Outcome, Project
+from reviewapp.schema.fields import FieldType
+from reviewapp.services.common.queries import ids_in
+from reviewapp.services.gate import audit_sampling
+from reviewapp.services.gate.deciding import policy_reasons
+
+FLAGS = {
+    name: Q((name, True)) for name in ("present", "wrong", "truly_present", "overridden", "blind")
+} | {"counted": Q(counted_at__isnull=False), "open_order": ~Q(right_order="")}
+# One number holds all of an answer's flags, as fetching costs by the column.
+PACKED: Any = sum(
+    Case(When(flag, then=1 << place), default=0) for place, flag in enumerate(FLAGS.values())
+)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Audited items: first those that count, in their order, and then those that do not yet."""
+
+    audits: Audits
+    item_ids: Integers
+    counted: int
+    present: Flags  # (items, fields), of the predictions
+    truly_present: Flags  # (items, fields), of the answers
+
+
+def first_unanswered_audit(project: Project) -> Item | None:
+    return audit_sampling.open_audits(project).order_by("drawn_at").first()
+
+
+def counts_from(project: Project) -> datetime | None:
+    """Audits drawn up to the latest withdrawal described other inputs."""
+    return project.withdrawals.aggregate(since=Max("since"))["since"]
+
+
+def uncounted(extractor: Extractor) -> QuerySet[Outcome]:
+    return extractor.outcomes.filter(counted_at=None, drawn_at__isnull=False)
+
+
+def count_new_answers(extractor: Extractor) -> None:
+    """Admit audits in draw order, so that leaving hard items for later cannot flatter a model.
+
+    Imported history came with its answers, so nobody could leave any of it.
+    """
+    due, now = uncounted(extractor), timezone.now()
+    if gap := first_unanswered_audit(extractor.project):
+        due = due.filter(Q(drawn_at__lt=gap.drawn_at) | Q(item__is_history=True))
+    # Found by a query of its own, or SQLite scans every outcome while it holds the write lock.
+    if chunks := list(ids_in(due)):
+        with transaction.atomic():
+            for ids in chunks:
+                Outcome.objects.filter(pk__in=ids, counted_at=None).update(counted_at=now)
+
+
+def load(extractor: Extractor, project: Project, fields: Sequence[Field]) -> Evidence:
+    """`project` and `fields` may carry settings that are not saved."""
+    answers = extractor.outcomes.filter(drawn_at__isnull=False, field__in=fields)
+    if since := counts_from(project):
+        answers = answers.filter(drawn_at__gt=since)
+    ordered = answers.order_by("counted_at", "drawn_at", "item_id")
+    columns = [("item", int), ("field", int), ("probability", float), ("packed", int)]
+    rows = np.array(
+        list(ordered.values_list("item_id", "field_id", "probability", PACKED)), columns
+    )
+    flags = {name: rows["packed"] >> place & 1 == 1 for place, name in enumerate(FLAGS)}
+
+    # The databases disagree on where nulls are sorted.
+    in_order = rows["item"][np.argsort(~flags["counted"], kind="stable")]
+    item_ids = in_order[np.sort(np.unique(in_order, return_index=True)[1])]
+    row_of = {item_id: row for row, item_id in enumerate(item_ids.tolist())}
+    column_of = {field.pk: column for column, field in enumerate(fields)}
+    cells = (
+        np.fromiter(map(row_of.__getitem__, rows["item"].tolist()), int),
+        np.fromiter(map(column_of.__getitem__, rows["field"].tolist()), int),
+    )
+
+    def table(values: np.ndarray) -> Any:
+        made = np.zeros((len(item_ids), len(fields)), values.dtype)
+        made[cells] = values
+        return made
+
+    answered = table(np.ones(len(rows), bool))
+    wrong, asked = table(flags["wrong"]), table(flags["overridden"])
+    if not project.date_order:
+        asked |= table(flags["open_order"])
+    for column, field in enumerate(fields):
+        for item_id, is_asked, is_wrong in _judged_again(project, field, answers):
+            if (row := row_of.get(item_id)) is not None:  # unless it was answered just now
+                asked[row, column] |= is_asked
+                wrong[row, column] = is_wrong
+        asked[:, column] |= field.always_review
+    by_hand = np.broadcast_to([each.manual_threshold is not None for each in fields], asked.shape)
+    values = Values(table(1 - rows["probability"]), asked, by_hand)
+    blind = (table(flags["blind"]) | ~answered).all(axis=1)
+    return Evidence(
+        Audits(values, answered, wrong, blind),
+        item_ids,
+        int(table(flags["counted"]).any(axis=1).sum()),
+        table(flags["present"]),
+        table(flags["truly_present"]),
+    )
+
+
+def _judged_again(
+    project: Project, field: Field, answers: QuerySet[Outcome]
+) -> list[tuple[int, bool, bool]]:
+    """Where a setting bears on this field: each item, whether it asks, and whether it is wrong."""
+    has_limit = field.type == FieldType.AMOUNT and project.amount_limit is not None
+    has_order = field.type == FieldType.DATE and bool(project.date_order)
+    if not (has_limit or has_order or field.manual_threshold is not None):
+        return []
+    columns = ("item_id", "wrong", "right_order", "prediction__predicted", "probability", "scores")
+    return [
+        (
+            item_id,
+            bool(policy_reasons(project, field, *assessed)),
+            right_order != project.date_order if right_order and has_order else wrong,
+        )
+        for item_id, wrong, right_order, *assessed in answers.filter(field=field).values_list(
+            *columns
+        )
+    ]
