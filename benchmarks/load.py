@@ -48,7 +48,7 @@ def memory(app: Installation, data: Path) -> None:
     """In each 200 items: 5 scans, 5 PDFs, 20 images and 170 small PDFs, with a tenth answered."""
 
     def answer(item_id: int) -> None:
-        sent = {"fields": {"tax": None, "date": "1 May 2024"}}
+        sent = {"fields": {"tax": None, "date": "1 May 2024"}, "not_duplicate": True}
         assert app.call("POST", f"/items/{item_id}/decisions", json=sent).status == 200
 
     scans, pdfs, images = (sample(data, slug, 200) for slug in FOLDERS)
@@ -89,7 +89,8 @@ def during_import(app: Installation, data: Path) -> None:
         began, path = time.monotonic(), f"/items/{send(app, slug, file)}"
         result = wait_until(lambda path=path: app.call("GET", path).json()["fields"])
         print(f"A single upload to {slug} was read after {time.monotonic() - began:.1f} s")
-        answers = {"fields": {name: field["value"] for name, field in result.items()}}
+        fields = {name: field["value"] for name, field in result.items()}
+        answers = {"fields": fields, "not_duplicate": True}
         for _ in range(10):
             time.sleep(random.random() / 10)
             began = time.monotonic()

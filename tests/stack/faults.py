@@ -127,7 +127,7 @@ class FaultRun:
             return time.sleep(0.5)
         item, mark = random.choice(waiting), f"Lane {next(self.serial)}"
         fields = {name: field["value"] for name, field in item["fields"].items()}
-        answers = {"fields": fields | {"address": mark}, "seconds": 3}
+        answers = {"fields": fields | {"address": mark}, "seconds": 3, "not_duplicate": True}
         self._sent(self.app.call("POST", f"/items/{item['id']}/decisions", json=answers))
         self.acknowledged.add(mark)
 

@@ -128,7 +128,8 @@ def test_a_full_disk_is_named_and_corrupts_nothing(small_disk):
     app.upload("receipts", "waiting", b"waiting")
 
     def answer(total):
-        return app.call("POST", f"/items/{item}/decisions", json={"fields": {"total": total}})
+        answers = {"fields": {"total": total}, "not_duplicate": True}
+        return app.call("POST", f"/items/{item}/decisions", json=answers)
 
     filler.write_bytes(bytes(10 * 2**20))  # into the reserve: answers fit, and new files do not
     refused = app.upload("receipts", "refused", b"refused")

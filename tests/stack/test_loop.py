@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.stack.installation import SAMPLES
 from tests.stack.servers import wait_until
+from tests.web.review.screens import look
 
 DROP = """files => {
     const dataTransfer = new DataTransfer();
@@ -21,6 +22,7 @@ SLOW = {"timeout": 240_000}
 
 def save_and_wait(page, press):
     item = page.locator(".item-view").get_attribute("data-item")
+    look(page)
     press()
     expect(page.locator(f'.item-view[data-item="{item}"]')).to_have_count(0, **SLOW)
 

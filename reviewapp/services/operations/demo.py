@@ -19,7 +19,7 @@ from reviewapp.services.intake import uploads
 from reviewapp.services.learning import policy
 from reviewapp.services.operations import setup
 from reviewapp.services.reporting import costs
-from reviewapp.services.review import reviews
+from reviewapp.services.review import confirmations, reviews
 
 REVIEWERS = ("simulated-reviewer-1", "simulated-reviewer-2")
 DAYS = 14  # over which the arrivals are spread
@@ -99,7 +99,12 @@ class Simulation:
             seconds = (2 + looking * len(shown) + typing * typed) * random.uniform(0.7, 1.3)
             user = User.objects.get(username=random.choice(REVIEWERS))
             reviews.submit(
-                item.pk, user, answers, seconds=seconds, saw_predictions=not item.is_blind
+                item.pk,
+                user,
+                answers,
+                seconds=seconds,
+                saw_predictions=not item.is_blind,
+                confirmed=confirmations.EVERYTHING,
             )
             waited = timedelta(hours=random.expovariate(1 / 6))
             answered = min(item.received_at + waited, self.began)

@@ -24,7 +24,7 @@ SPARE = 4  # items that must be left for others before anyone holds one ahead
 # With no second reviewer, an escalated audit would hold up all of the evidence behind it.
 ESCALATION_RETURNS = timedelta(days=1)
 # These tell how the model rated a value, which an auditor must not know.
-GATE_REASONS = (Reason.LOW_CONFIDENCE, Reason.UNCERTIFIED)
+GATE_REASONS = (Reason.LOW_CONFIDENCE, Reason.UNCERTIFIED, Reason.LEFT_EMPTY)
 DRAW_ORDER = ("drawn_at", "turn", "id")  # exactly that of an index, or SQLite scans the project
 OPEN_BLIND_AUDIT = Q(state=State.REVIEW, is_blind=True)
 

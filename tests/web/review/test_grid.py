@@ -1,8 +1,13 @@
+import random
+
 import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from reviewapp.models import Decision, Entry, Item, Review
+from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+from reviewapp.services.learning import policy, refitting
+from reviewapp.services.projects import definitions
 from reviewapp.services.review import holds, reviews
 from tests.factories import accept_by_hand, answer, make_image, make_user
 from tests.web.review.screens import look, press, press_again_on_next_screen, signed_in, values_of
@@ -82,3 +87,26 @@ def test_a_grid_saves_the_rest_when_one_image_has_moved_on(images, elog, reviewe
         assert "1 more had been" in signed_in(reviewer).post(GRID, sent).text
     assert [values_of(item)["Plot"] for item in images] == [True, False, False]
     assert reviewer.reviews.count() == 2
+
+
+def test_a_certified_gate_sends_only_doubtful_labels_to_the_grid(admin, visit):
+    random.seed(1)
+    labels = [FieldSpec(name, FieldType.LABEL) for name in ("Plot", "Drawing")]
+    project = definitions.create("shapes", Kind.IMAGES, labels)
+    policy.change(project, None, {"target_error": 0.1, "audit_floor": 0.001})
+    for number in range(40):
+        clear = (
+            {"Plot": 0.999, "Drawing": 0.001} if number % 2 else {"Plot": 0.001, "Drawing": 0.999}
+        )
+        answer(make_image(project, clear), admin, blind=True)
+    refitting.refit(project.pk)
+
+    assert make_image(project, clear).state == "done"
+    unsure = [make_image(project, {"Plot": SPLIT, "Drawing": 0.001}) for _ in range(3)]
+    page = visit(admin, "/projects/shapes/review/grid")
+    expect(page.get_by_role("heading")).to_have_text("Tick each Plot")
+    press(page, "a", "Space", "Enter")
+    expect(page.get_by_role("heading")).to_contain_text("No images wait")
+    assert [values_of(item)["Plot"] for item in unsure] == [False, True, True]
+    assert not project.items.exclude(state="done")
+    assert {entry.route for entry in unsure[0].entries.all()} == {"review", "auto"}
