@@ -7,8 +7,9 @@ from scipy.stats import beta
 
 from reviewapp.models import Field
 from reviewapp.services.reporting import report
-from tests.factories import answer
-from tests.steps import audited_bill, bill, set_costs
+from reviewapp.services.review import reviews
+from tests.factories import answer, make_document
+from tests.steps import audited_bill, bill, csv_rows, set_costs
 
 
 def test_the_summary_counts_wrong_items_and_projects_a_month(bills, admin, clock, site):
@@ -65,3 +66,17 @@ def test_each_table_is_one_click_from_the_summary_and_says_what_it_is_for(bills,
     assert set(re.findall(r"table=([\w-]+)", pages)) == set(report.build(bills).tables)
     assert pages.count('purpose">Use this to') == pages.count('purpose">') == 9
     assert 'href="/projects/bills/learning">Learning</a> page' in pages
+
+
+def test_an_optional_value_left_empty_saves_nothing_and_is_no_error(bills, admin, api):
+    set_costs(bills, admin)
+    bills.fields.filter(name="vendor").update(need=Field.Need.OPTIONAL)
+    item = make_document(bills, vendor="Acme", tax="1.00", total="9.00", sure={"vendor": 0.5})
+    totals = report.build(bills).totals
+    assert (totals["items_untouched"], totals["values_unseen"], totals["values_keyed"]) == (1, 2, 1)
+    [row] = csv_rows(api.get("/api/projects/bills/export"))
+    assert (row["vendor"], row["vendor_decided_by"]) == ("", "nobody yet")
+
+    reviews.submit(item.pk, admin, {"vendor": "Other"}, seconds=30)
+    totals = report.build(bills).totals
+    assert (totals["values_corrected_later"], totals["hours_saved"] * 3600) == (0, approx(30))

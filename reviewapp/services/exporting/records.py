@@ -20,7 +20,15 @@ MODEL = "the model"
 HISTORY = "imported history"
 NOBODY = "nobody yet"
 ITEM_COLUMNS = ("id", "name", "state", "is_history", "source", "source_url", "finished_at")
-ENTRY_COLUMNS = ("field_id", "value", "confidence", "route", "answered", "answered_by_id")
+ENTRY_COLUMNS = (
+    "field_id",
+    "value",
+    "confidence",
+    "route",
+    "passed_gate",
+    "answered",
+    "answered_by_id",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,12 +77,12 @@ def records_of(project: Project, ids: Sequence[int], condition: Q) -> list[Recor
             records += records_of(project, [item.id], condition)
             continue
         fields = {}
-        for field_id, value, confidence, route, answered, user_id in entries[item.id]:
+        for field_id, value, confidence, route, passed, answered, user_id in entries[item.id]:
             if answered:
                 decider = people.get(user_id, HISTORY)
             else:
-                decider = MODEL if route == Route.AUTO else NOBODY
-            # History's unlabelled values were never checked, and never passed the gate either.
+                decider = MODEL if route == Route.AUTO and passed else NOBODY
+            # Neither checked nor passed: unlabelled history, or an unsure optional value.
             withheld = decider == NOBODY and item.state == State.DONE
             fields[names[field_id]] = {
                 "value": None if withheld else value,

@@ -59,8 +59,9 @@ def _wrong_items(counted: Figures, rate: Estimate | None) -> Figures:
     wrong = (rate and rate.times(unchecked)) if unchecked else Estimate(0, 0, 0)
     figures: Figures = {}
     for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
-        count = figures[f"wrong_items{suffix}"] = wrong and getattr(wrong, end)
-        figures[f"share_wrong_items{suffix}"] = wrong and share(count, finished)
+        count = getattr(wrong, end, None)
+        figures[f"wrong_items{suffix}"] = count
+        figures[f"share_wrong_items{suffix}"] = None if count is None else share(count, finished)
     return figures
 
 

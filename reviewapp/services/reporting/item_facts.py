@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from reviewapp.models import Field, Item, Review, Route, State
 from reviewapp.schema.fields import FieldType
-from reviewapp.schema.reasons import Reason
+from reviewapp.schema.reasons import OVERRIDES, Reason
 from reviewapp.schema.values import same_value
 
 Kind = Review.Kind
@@ -19,6 +19,7 @@ WAITS = {"a minute": 60, "an hour": 3_600, "a day": 86_400, "a week": 604_800}
 LONGER = "longer"
 THRESHOLDS = (0.85, 0.9)  # on MC and WC, as in Banik 2023
 NO_FIELD = 0
+ASKS_A_PERSON = OVERRIDES | {Reason.UNCERTIFIED, Reason.LOW_CONFIDENCE}
 ANSWERING = (Kind.REVIEW, Kind.AUDIT, Kind.BLIND, Kind.CORRECTION)
 ACTIVITIES = {Kind.AUDIT: "audit", Kind.BLIND: "audit", Kind.CORRECTION: "correction"}
 
@@ -157,18 +158,21 @@ def _values(rows: ItemRows, types: Types) -> Iterator[Counted]:
     seen = {each.field_id for each in rows.decisions if each.review_id in before_done}
     unchecked = []
     for entry in rows.entries:
+        left_empty = Reason.LEFT_EMPTY in entry.reasons
+        if left_empty and not entry.answered:
+            continue  # nothing was delivered, so no keying was saved
         changed = entry.answered and not same_value(
             types[entry.field_id], entry.predicted, entry.value
         )
         if entry.route == Route.AUDIT:
             yield Topic.AUDITED, entry.field_id, 1, changed
-        elif entry.route == Route.AUTO and entry.field_id not in seen:
+        elif entry.route == Route.AUTO and entry.field_id not in seen and not left_empty:
             yield Topic.UNSEEN, entry.field_id, 1, changed
             if entry.field__need == Field.Need.REQUIRED:
                 unchecked.append(changed)
         else:
             yield Topic.REVIEWED, entry.field_id, 1, changed
-            for reason in set(entry.reasons) - {Reason.DERIVED, Reason.SNAPPED}:
+            for reason in sorted(ASKS_A_PERSON.intersection(entry.reasons)):
                 yield Topic.REASON, reason, 1, changed
     if unchecked:
         yield Topic.UNCHECKED, "", 1, any(unchecked)
