@@ -10,8 +10,8 @@ from typing import Any, cast
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
-from reviewapp.models import Project
-from reviewapp.project.children import SUPERVISED, own_command, own_environment  # noqa: F401
+from reviewapp.models import Field, Project
+from reviewapp.project.children import SUPERVISED
 from reviewapp.schema.engine import EngineUnavailable
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
@@ -63,6 +63,9 @@ class AppCommand(BaseCommand):
         )
         for column in table.ignored_columns:
             self.say(f"Ignoring the column “{column}”: this project has no such field.")
+        for field in project.fields.filter(need=Field.Need.OFF):
+            if any(field.name in row.answers for row in table.rows):
+                self.say(f"Ignoring the labels of “{field.name}”: this field is switched off.")
         return table.rows
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,8 @@ ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 # Exports put an apostrophe before text that a spreadsheet would run as a formula.
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 NOT_A_LABEL = re.compile(r"#N/A|#REF!|#VALUE!|#NAME\?|#DIV/0!|###+")
+# With the letters before, because macOS stores "ä" as "a" and an accent.
+NOT_ASCII = re.compile(r"[a-zA-Z]*[^\x00-\x7f]+")
 
 
 class InvalidTable(Exception):
@@ -86,7 +88,7 @@ def read_labels(
         name = _nfc(record.get("file", "")).replace("\\", "/").removeprefix("./")
         try:
             if name not in files:
-                raise InvalidValue(f"there is no file “{name}” in the folder.")
+                raise InvalidValue(_no_such_file(name, files))
             answers = _labels(record.get("labels", "") if takes_labels else "", specs)
             for key in specs.keys() & record.keys():
                 if record[key]:
@@ -98,6 +100,17 @@ def read_labels(
         rows[name] = Labelled(name, files[name], answers)
     ignored = [name for name in header if name and fold(name) not in (*known, "file")]
     return LabelledFolder(list(rows.values()), ignored)
+
+
+def _no_such_file(name: str, files: Iterable[str]) -> str:
+    said = f"there is no file “{name}” in the folder."
+    for other in files:
+        if NOT_ASCII.sub("?", other) == NOT_ASCII.sub("?", name):
+            return (
+                f"{said} There is “{other}”. Some ZIP programs garble letters such as “ä”: "
+                "use the folder itself."
+            )
+    return said
 
 
 def _nfc(text: str) -> str:

@@ -1,5 +1,6 @@
 """A labelled folder or ZIP: sending it, choosing what it is for, and following the result."""
 
+from collections import Counter
 from typing import Any
 
 from django import forms
@@ -9,8 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
-from reviewapp.models import Project, State
-from reviewapp.models.exchange import LabelledUpload
+from reviewapp.models import Field, LabelledUpload, Project, State
 from reviewapp.schema.labels import TABLE
 from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common import jobs, spreadsheets
@@ -103,14 +103,19 @@ def _contents(upload: LabelledUpload) -> dict[str, Any]:
         form = MendForm(initial={"date_order": upload.date_order})
         return {"count": count, "obstacle": str(problem), "form": form}
     labelled = sum(bool(row.answers) for row in table.rows)
+    filled = Counter(name for row in table.rows for name in row.answers)
+    fields = upload.project.fields.all()
     return {
         "count": count,
         "labelled": labelled,
         "unlabelled": count - labelled,
         "ignored_columns": table.ignored_columns,
-        "columns": [
-            (field.title, sum(field.name in row.answers for row in table.rows))
-            for field in upload.project.fields.switched_on()
+        "columns": [(each.title, filled[each.name]) for each in fields.switched_on()],
+        "never_labelled": [
+            each.title for each in fields.filter(need=Field.Need.REQUIRED).exclude(name__in=filled)
+        ],
+        "switched_off": [
+            each.title for each in fields.filter(need=Field.Need.OFF, name__in=filled)
         ],
     }
 

@@ -1,5 +1,6 @@
 """Overview's checklist and failed files, and labelled folders that are dropped on it."""
 
+import unicodedata
 from datetime import timedelta
 
 import pytest
@@ -8,8 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from reviewapp.models import State
-from reviewapp.models.exchange import LabelledUpload, StagedFile
+from reviewapp.models import LabelledUpload, StagedFile, State
 from reviewapp.services.intake import staging
 from reviewapp.services.learning import policy
 from reviewapp.services.operations import pilot_jobs
@@ -93,6 +93,14 @@ def test_a_table_is_mended_without_sending_the_files_again(bills, site):
     assert "labels.csv, row 2" in site.post(path, {"use": "history"}, follow=True).text
     mended = SimpleUploadedFile("mended.csv", b"file,total\na.png,9")
     assert "1 of 1 file has labels" in site.post(path, {"table": mended}, follow=True).text
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_name_that_a_zip_garbled_is_named_as_the_cause(bills, site, form):
+    """macOS writes names in UTF-8 without saying so, and they are then read as another code."""
+    garbled = unicodedata.normalize(form, "März.png").encode().decode("cp437")
+    path = drop_zip(site, {"labels.csv": "file,total\nMärz.png,9", garbled: "a"})["page"]
+    assert "use the folder itself" in site.get(path).text
 
 
 def test_unused_and_stopped_uploads_leave_no_files(bills, site):

@@ -10,8 +10,9 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
-from reviewapp.management.base import AppCommand, own_command, own_environment
+from reviewapp.management.base import AppCommand
 from reviewapp.models import Field
+from reviewapp.project.children import own_command, scratch_environment
 from reviewapp.services.common.engine import load_engine
 from reviewapp.services.operations import pilot
 from reviewapp.services.operations.pilot_summary import as_text, summarise
@@ -49,14 +50,7 @@ class Command(AppCommand):
                 field["policy"]["target_error"] = None
         command = own_command("pilot", f"--definition={json.dumps(definition)}", *sys.argv[2:])
         with TemporaryDirectory(prefix="reviewapp-pilot-") as scratch:
-            environment = own_environment(
-                REVIEWAPP_DATA_DIR=scratch,
-                REVIEWAPP_DATABASE_URL="",
-                REVIEWAPP_STORAGE_URL="",
-                REVIEWAPP_BROKER_URL="memory://localhost/",
-                REVIEWAPP_ADMIN_PASSWORD=os.urandom(16).hex(),
-            )
-            status = subprocess.run(command, env=environment).returncode
+            status = subprocess.run(command, env=scratch_environment(scratch)).returncode
         sys.exit(status)
 
     def replay(self, options: dict[str, Any]) -> None:

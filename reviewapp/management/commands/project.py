@@ -38,6 +38,13 @@ class Command(AppCommand):
         else:
             for spec in specs:
                 definitions.add_field(self.project(slug), spec)
+        for spec in specs:
+            builtin = definitions.builtin_like(spec.name) if spec.type != FieldType.LABEL else None
+            if builtin and (builtin.name, builtin.type) != (spec.name, spec.type):
+                self.say(
+                    f"“{spec.name}” has to be learned from answers. "
+                    f"The built-in field is {builtin.name}:{builtin.type}."
+                )
         self.say(f"{slug} has {', '.join(map(str, self.project(slug).fields.all()))}.")
 
 

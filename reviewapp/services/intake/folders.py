@@ -49,7 +49,8 @@ def watch(project: Project, path: str) -> None:
 
 def _allowed(path: str) -> Path:
     # Unlike Path.resolve, realpath does not raise for a link that loops.
-    folder, *roots = (Path(os.path.realpath(each)) for each in (path, *settings.WATCH_ROOTS))
+    folder = Path(os.path.realpath(path))
+    roots = [Path(os.path.realpath(root)) for root in settings.WATCH_ROOTS]
     if not any(folder.is_relative_to(root) for root in roots):
         raise Refused(
             f"The folder must be inside {' or '.join(map(str, roots))}. "

@@ -10,8 +10,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from reviewapp.models import Project
-from reviewapp.models.exchange import LabelledUpload, StagedFile
+from reviewapp.models import LabelledUpload, Project, StagedFile
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.labels import TABLE, InvalidTable, LabelledFolder, read_labels
 from reviewapp.schema.values import clean_text

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from django.conf import settings
 
-from reviewapp.models.exchange import LabelledUpload
+from reviewapp.models import LabelledUpload
 from reviewapp.project.children import SUPERVISED, own_command, scratch_environment
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.intake import staging
-from reviewapp.services.operations import pilot, pilot_summary
+from reviewapp.services.operations import pilot
 
 log = logging.getLogger(__name__)
 
@@ -55,21 +55,22 @@ def delete_scratch_folders() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _run(upload: LabelledUpload) -> pilot_summary.Summary:
-    project, rows = upload.project, staging.labels_of(upload).rows
-    specs = [field.spec for field in project.fields.switched_on()]
+def _run(upload: LabelledUpload) -> object:
+    """Returns the pilot's summary."""
+    project = upload.project
     scratch = settings.DATA_DIR / "pilots" / str(upload.pk)
     shutil.rmtree(scratch, ignore_errors=True)  # an earlier attempt's
     folder, out = _copy_files(upload, scratch / "files"), scratch / "results.jsonl"
     out.touch()
     definition = pilot.definition_of(project)
     arguments = [f"--project={project.slug}", f"--definition={json.dumps(definition)}"]
+    arguments.append(f"--summary={scratch / 'summary.json'}")
     if upload.date_order:
         arguments.append(f"--date-order={upload.date_order}")
     _follow(upload, own_command("pilot", *arguments, f"--out={out}", str(folder)), out)
     results = [json.loads(line) for line in out.read_bytes().splitlines()]
     staging.note(upload, [f"{each['file']}: {each['error']}" for each in results if each["error"]])
-    return pilot_summary.summarise(specs, rows, results, project.target_error)
+    return json.loads((scratch / "summary.json").read_bytes())
 
 
 def _copy_files(upload: LabelledUpload, target: Path) -> Path:

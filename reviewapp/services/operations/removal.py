@@ -14,11 +14,11 @@ from reviewapp.models import (
     Field,
     Item,
     Project,
+    ProjectRemoval,
     State,
     User,
     WatchedFolder,
 )
-from reviewapp.models.deletions import ProjectRemoval
 from reviewapp.services import deletion
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.exporting import batches

@@ -27,7 +27,8 @@ def checklist(project: Project, counts: dict[str, int]) -> list[Step]:
     if counts["done"] >= SETTLED_AT:
         return []
     noun = "fields" if project.has_documents else "labels"
-    is_answered = Review.objects.filter(item__project=project).exists()
+    by_people = Review.objects.filter(item__project=project).exclude(kind=Review.Kind.HISTORY)
+    is_answered = by_people.exists()
     steps = [
         Step(
             f"Check the {noun}",

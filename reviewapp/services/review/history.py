@@ -11,8 +11,7 @@ from typing import IO
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from reviewapp.models import Item, Project, Review, State
-from reviewapp.models.exchange import LabelledUpload
+from reviewapp.models import Item, LabelledUpload, Project, Review, State
 from reviewapp.schema.fields import FieldType, Value
 from reviewapp.schema.values import same_value
 from reviewapp.services.common.errors import Conflict, Refused, StorageFailed

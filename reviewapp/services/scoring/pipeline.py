@@ -144,7 +144,7 @@ def store(
     with transaction.atomic():
         for item in claim.items.filter(pk__in=scored).select_for_update():
             content, raw = scored[item.pk]
-            if live.extractor not in raw:  # the model was replaced meanwhile, which is no fault
+            if _is_outdated(raw, live):
                 claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
                 continue
             item.project, item.pages = project, len(content.text.page_sizes)
@@ -158,6 +158,14 @@ def store(
             if known is not None:
                 reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
         Project.objects.filter(pk=project_id, refit_due=False).update(refit_due=True)
+
+
+def _is_outdated(raw: dict[Extractor, RawScores], live: Assessor) -> bool:
+    """Whether the model was replaced, or a field added or switched on, while the file was read."""
+    if live.extractor not in raw:
+        return True
+    names = {field.name for field in live.fields.values()}
+    return live.project.has_documents and not names <= raw[live.extractor].keys()
 
 
 def stored_content(engine: Engine, item: Item, embed: bool) -> Content:

@@ -1,13 +1,20 @@
 """Switching fields off and on."""
 
+import io
+
 import pytest
 
 from reviewapp.models import Field, State
+from reviewapp.schema.engine import Content
+from reviewapp.schema.fields import Kind
+from reviewapp.schema.readings import DocumentText, FieldReading
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.results import result_of
+from reviewapp.services.intake import uploads
 from reviewapp.services.learning import policy
 from reviewapp.services.operations import setup
-from reviewapp.services.scoring import routing
+from reviewapp.services.projects import live_versions
+from reviewapp.services.scoring import claims, pipeline, routing
 from tests.factories import make_document
 from tests.steps import bill
 
@@ -35,6 +42,15 @@ def test_rolling_back_gives_waiting_items_the_field_again(bills, admin):
     policy.roll_back(bills.policy_changes.get(), admin)
     routing.reroute(bills, seconds=60)
     assert result_of(item)["fields"]["tax"]["value"] == "1.00"
+
+
+def test_a_file_is_read_again_if_a_field_was_switched_on_meanwhile(bills):
+    item, _ = uploads.add_file(bills, "a.png", io.BytesIO(b"a"))
+    raw = {live_versions.live(bills): {"vendor": FieldReading(None, 0.9)}}
+    content = Content(DocumentText([], [(400, 500)]))
+    pipeline.store(claims.take(Kind.DOCUMENTS), bills.pk, {item.pk: (content, raw)})
+    item.refresh_from_db()
+    assert (item.state, item.entries.count()) == (State.QUEUED, 0)
 
 
 def test_one_field_stays_required(bills):
