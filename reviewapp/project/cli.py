@@ -21,7 +21,6 @@ def main() -> None:
         arguments.insert(0, "up")
     os.umask(0o077)  # the database, stored files and backups are for their owner alone
     gc.set_threshold(20_000)  # nearly all objects are freed by reference count
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
 
     from django.core.management import execute_from_command_line
