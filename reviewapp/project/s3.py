@@ -20,6 +20,8 @@ CONFIG = Config(
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
 )
+# Without the last, S3 answers "forbidden" when asked for a file that is not there.
+PERMISSIONS = "the key needs s3:GetObject, s3:PutObject, s3:DeleteObject and s3:ListBucket"
 
 
 class BucketStorage(Storage):
@@ -73,6 +75,7 @@ def _as_os_errors() -> Iterator[None]:
     except ClientError as error:
         code = error.response["Error"]["Code"]
         number = errno.ENOENT if code in ("404", "NoSuchKey") else errno.EIO
-        raise OSError(number, f"The bucket answered {code}") from error
+        advice = f"; {PERMISSIONS}" if code in ("403", "AccessDenied") else ""
+        raise OSError(number, f"The bucket answered {code}{advice}") from error
     except BotoCoreError as error:
         raise OSError(errno.EIO, f"The bucket cannot be used ({type(error).__name__})") from error

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from reviewapp.management.base import AppCommand
-from reviewapp.services.operations import backups, setup
+from reviewapp.services.operations import backups, migrating
 
 
 class Command(AppCommand):
@@ -15,7 +15,7 @@ class Command(AppCommand):
 
     def prepare(self) -> None:
         """With no first admin: the accounts come from the backup."""
-        setup.migrate()
+        migrating.migrate()
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         self.stdout.write(f"Restored {backups.restore(folder).summary}.")

@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db import connection, transaction
-from django.db.migrations.loader import MigrationLoader
+from django.contrib.contenttypes.models import ContentType
+from django.db import transaction
 from django.utils import timezone
 
 from reviewapp.models import Item, Project, State, User
@@ -22,7 +22,7 @@ from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.services import deletion
 from reviewapp.services.common import storage
 from reviewapp.services.common.errors import Conflict, Refused
-from reviewapp.services.operations import integrity, setup, table_dump
+from reviewapp.services.operations import integrity, migrating, table_dump
 
 MANIFEST = "manifest.json"  # written last, so a folder without it is no backup
 FILE_LIST = "files.jsonl.gz"
@@ -31,12 +31,17 @@ FILE_LIST = "files.jsonl.gz"
 @dataclass
 class Manifest:
     made_at: str
-    schema: list[str]
+    schema: list[str]  # this app's migrations
+    other_schemas: dict[str, list[str]] = field(default_factory=dict)  # by app
     rows: dict[str, int] = field(default_factory=dict)
     columns: dict[str, list[str]] = field(default_factory=dict)
     files: int = 0
     deleted: list[int] = field(default_factory=list)  # items, while their files were being copied
     missing: list[str] = field(default_factory=list)
+
+    @property
+    def schemas(self) -> dict[str, list[str]]:
+        return {"reviewapp": self.schema} | self.other_schemas
 
     @property
     def summary(self) -> str:
@@ -47,7 +52,8 @@ def write(folder: Path) -> Manifest:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if any(folder.iterdir()):
         raise Refused(f"{folder} is not empty. Name a new folder for each backup.")
-    manifest = Manifest(timezone.now().isoformat(), _schema())
+    schemas = migrating.applied()
+    manifest = Manifest(timezone.now().isoformat(), schemas.pop("reviewapp"), schemas)
     (folder / "tables").mkdir()
     with snapshot():
         for table in table_dump.tables():
@@ -101,13 +107,15 @@ def restore(folder: Path) -> Manifest:
         manifest = Manifest(**json.loads((folder / MANIFEST).read_text()))
     except (OSError, ValueError, TypeError) as error:
         raise Refused(f"{folder} is not a finished backup: it has no {MANIFEST}.") from error
-    if not set(manifest.schema) <= set(_schema()):
+    known = migrating.applied()
+    if any(set(names) - set(known.get(app, ())) for app, names in manifest.schemas.items()):
         raise Refused("A later version made this backup. Upgrade, and then restore it.")
     _check_unused()
     try:
         _restore_files(folder, manifest)
-        with setup.migrated_back_to(manifest.schema[-1]) as registry:
-            _restore_rows(folder, manifest, table_dump.tables(registry))
+        with migrating.migrated_back_to(manifest.schemas) as registry:
+            saved = [t for t in table_dump.tables(registry) if t._meta.db_table in manifest.rows]
+            _restore_rows(folder, manifest, saved)
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise Refused(f"This backup is damaged, and nothing was restored: {error}") from error
     Item.objects.filter(pk__in=manifest.deleted, state=State.SCORING).update(state=State.QUEUED)
@@ -135,17 +143,13 @@ def _restore_rows(folder: Path, manifest: Manifest, tables: list[table_dump.Tabl
         if count != manifest.rows[table._meta.db_table]:
             raise ValueError(f"{_path_of(table, folder)} is incomplete.")
     table_dump.continue_ids(tables)
+    ContentType.objects.clear_cache()  # their ids are now the backup's
 
 
 def _check_unused() -> None:
     own_projects = Project.objects.exclude(slug__in=BUILTIN_PROJECTS)
     if Item.objects.exists() or own_projects.exists() or User.objects.count() > 1:
         raise Refused("This installation is in use. Restore into a new data folder or database.")
-
-
-def _schema() -> list[str]:
-    applied = MigrationLoader(connection).applied_migrations
-    return sorted(name for app, name in applied if app == "reviewapp")
 
 
 def _path_of(table: table_dump.Table, folder: Path) -> Path:

@@ -1,17 +1,19 @@
 """The checks behind `doctor`. Each returns a remark, or raises with what is wrong."""
 
+import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import connection
 
 from reviewapp.models import Item
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.engine import load_engine
 from reviewapp.services.common.errors import Refused
-from reviewapp.services.operations import integrity, setup
+from reviewapp.services.operations import integrity, migrating
 
 LATEST_ITEMS = 200
 LOW_DISK_BYTES = 2**30
@@ -26,6 +28,7 @@ def examine(thorough: bool) -> Iterator[tuple[str, bool, str]]:
         "workers": _workers,
         "models": lambda: load_engine().check_models(),
         "disk": _disk,
+        "storage": _storage,
         "files": partial(_files, thorough),
     }
     if thorough:
@@ -38,7 +41,7 @@ def examine(thorough: bool) -> Iterator[tuple[str, bool, str]]:
 
 
 def _database(thorough: bool) -> str:
-    if setup.needs_migrating():
+    if migrating.needs_migrating():
         raise Refused("Its tables are missing or out of date. Starting the app sets them up.")
     if thorough and connection.vendor == "sqlite":
         with connection.cursor() as cursor:
@@ -71,8 +74,20 @@ def _disk() -> str:
     return remark
 
 
+def _storage() -> str:
+    """Each thing that the app does with a file, including asking for one that is not there."""
+    name = f"probe-{secrets.token_hex(8)}"
+    storage.write(name, b"")
+    try:
+        storage.read(name)
+        default_storage.delete(name)
+        default_storage.exists(name)
+    except OSError as error:
+        raise Refused(f"{error.strerror}.") from error
+    return "a file can be stored, read and deleted"
+
+
 def _files(thorough: bool) -> str:
-    storage.check()
     items = Item.objects.all()
     if not thorough:
         items = items.filter(pk__in=items.order_by("-pk").values("pk")[:LATEST_ITEMS])

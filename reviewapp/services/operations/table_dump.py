@@ -11,17 +11,23 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models.functions import Cast
 
 CHUNK = 1_000
-# These describe running processes, or are Django's permissions, which go unused.
-LEFT_OUT = ("heartbeat", "prompt", "wakeup", "user_groups", "user_user_permissions")
+# The first two describe running processes. A session's key would sign in whoever read the backup.
+LEFT_OUT = ("reviewapp.heartbeat", "reviewapp.prompt", "sessions.session")
+# JSON has no type for these, so they are saved as text.
+CODED = (
+    models.BinaryField, models.DateField, models.DecimalField, models.DurationField,
+    models.TimeField, models.UUIDField,
+)  # fmt: skip
 
 Table = type[models.Model]
 
 
 def tables(registry: Apps = apps) -> list[Table]:
+    """Those of every installed app."""
     return [
         table
-        for table in registry.get_app_config("reviewapp").get_models(include_auto_created=True)
-        if table._meta.model_name not in LEFT_OUT
+        for table in registry.get_models(include_auto_created=True)
+        if table._meta.managed and not table._meta.proxy and table._meta.label_lower not in LEFT_OUT
     ]
 
 
@@ -47,7 +53,7 @@ def read(table: Table) -> Iterator[tuple[Any, ...]]:
 
 
 def insert(table: Table, names: list[str], rows: Iterable[list[Any]]) -> int:
-    """Past the models, which would set their own times. Times, decimals and bytes are text."""
+    """By SQL, because saving through the models would set new creation times."""
     by_name, quote = {each.column: each for each in columns(table)}, connection.ops.quote_name
     coded = [(place, by_name[name]) for place, name in enumerate(names) if _is_coded(by_name[name])]
     target = f"{quote(table._meta.db_table)} ({', '.join(map(quote, names))})"
@@ -89,4 +95,4 @@ def _is_json(column: models.Field) -> bool:
 
 
 def _is_coded(column: models.Field) -> bool:
-    return isinstance(column, models.DateField | models.DecimalField | models.BinaryField)
+    return isinstance(column, CODED)

@@ -7,10 +7,14 @@ from threading import Event
 
 import numpy as np
 import pytest
+from axes.models import AccessAttempt
+from django.contrib.auth.models import Group
 from django.core import serializers
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.test import Client
 
-from reviewapp.models import Count, Item, Reading, Review
+from reviewapp.models import Count, Heartbeat, Item, Prompt, Reading, Review, User
 from reviewapp.services import deletion
 from reviewapp.services.accounts import tokens
 from reviewapp.services.common import storage
@@ -65,6 +69,18 @@ def test_a_restore_gives_back_every_row_and_file(used, receipts, tmp_path):
     backups.restore(tmp_path)
     assert everything() == before
     assert make_document(receipts).pk == Item.objects.latest("id").pk
+
+
+def test_a_backup_holds_the_tables_of_every_app_but_no_session(used, site, tmp_path):
+    Group.objects.create(name="payables").user_set.add(User.objects.get(username="admin"))
+    Client().post("/sign-in", {"username": "reviewer", "password": "wrong"})
+    saved = backups.write(tmp_path).rows
+    left_out = {Heartbeat._meta.db_table, Prompt._meta.db_table, "django_session"}
+    assert set(connection.introspection.django_table_names()) - set(saved) == left_out
+    lose_everything()
+    backups.restore(tmp_path)
+    assert User.objects.get(groups__name="payables").username == "admin"
+    assert AccessAttempt.objects.get().username == "reviewer"
 
 
 @pytest.mark.parametrize("damaged", ["tables/reviewapp_entry*", "files/items/*/*/" + "?" * 64])
