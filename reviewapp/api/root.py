@@ -1,11 +1,28 @@
-from django.http import HttpRequest, HttpResponse
-from ninja import NinjaAPI
+from typing import Any
 
-from reviewapp.api import items, operations, results
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+
+from reviewapp.api import errors, items, operations, results
 from reviewapp.api.access import TokenAuth
 from reviewapp.services.common.errors import Refused
 
-api = NinjaAPI(
+ANY_ERROR = {
+    "description": "Any other error",
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+
+
+class Api(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> Any:
+        schema = super().get_openapi_schema(**options)
+        for methods in schema["paths"].values():
+            for operation in methods.values():
+                operation["responses"]["default"] = ANY_ERROR
+        return schema
+
+
+api = Api(
     title="reviewapp",
     description="Send files and collect their final values. `token create USERNAME` makes a token.",
     auth=TokenAuth(),
@@ -13,9 +30,5 @@ api = NinjaAPI(
 api.add_router("", items.router)
 api.add_router("", results.router)
 api.add_router("", operations.router)
-
-
-@api.exception_handler(Refused)
-def refused(request: HttpRequest, problem: Refused) -> HttpResponse:
-    body = {"detail": str(problem), "fields": getattr(problem, "problems", {})}
-    return api.create_response(request, body, status=problem.status)
+api.exception_handler(Refused)(errors.refused)
+api.exception_handler(ValidationError)(errors.invalid)
