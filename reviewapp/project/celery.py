@@ -33,4 +33,4 @@ if settings.BROKER_URL:
 else:
     app.conf.broker_url = "sqlite://embedded"  # only a name, without which kombu warns
     app.conf.broker_transport = "reviewapp.project.broker:Transport"
-    app.conf.broker_transport_options = {"path": settings.DATA_DIR / "broker.sqlite3"}
+    app.conf.broker_transport_options = {"path": settings.BROKER_FILE}

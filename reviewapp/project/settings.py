@@ -49,6 +49,7 @@ if HAS_TLS:
 ENGINE = env.text("ENGINE", "worker.engine")
 BROKERS = ("redis", "rediss", "redis+socket", "memory")  # `pilot` uses the last
 BROKER_URL = env.url("BROKER_URL", BROKERS, "redis://HOST:6379/0")
+BROKER_FILE = DATA_DIR / "broker.sqlite3"  # used where there is no BROKER_URL
 SCORING_LEASE = timedelta(seconds=env.seconds("SCORING_LEASE_SECONDS", 30))
 FILE_SECONDS = env.seconds("FILE_SECONDS", 900)  # the longest that reading one file may take
 REVIEW_LEASE = timedelta(minutes=5)
@@ -84,6 +85,8 @@ if DATABASE_URL := env.url("DATABASE_URL", SCHEMES, "postgresql://USER:PASSWORD@
         patience = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
         options = patience | given.get("OPTIONS", {})
         DATABASE = given | {"ENGINE": "reviewapp.project.postgresql", "OPTIONS": options}
+        # A pooler such as PgBouncer may send each fetch to another connection.
+        DATABASE["DISABLE_SERVER_SIDE_CURSORS"] = True
 DATABASES = {"default": DATABASE | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -114,6 +117,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "reviewapp.api.errors.as_json",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "reviewapp.web.operations.observe_requests",

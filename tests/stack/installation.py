@@ -19,6 +19,7 @@ from tests.stack.servers import Process, free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "fixtures" / "samples"
+RELEASE_0_2_0 = ROOT / "tests" / "services" / "operations" / "0.2.0.tar.xz"
 PASSWORD = "the first admin's password"
 EMBEDDED = {f"REVIEWAPP_{name}_URL": "" for name in ("DATABASE", "BROKER", "STORAGE")}
 

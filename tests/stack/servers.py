@@ -20,7 +20,8 @@ import redis
 from botocore.config import Config
 
 DEBIAN_POSTGRESQL = [str(path) for path in Path("/usr/lib/postgresql").glob("*/bin")]
-PATH = os.pathsep.join([*DEBIAN_POSTGRESQL, os.environ["PATH"]])
+PATH = os.pathsep.join([*DEBIAN_POSTGRESQL, os.environ["PATH"], "/usr/sbin"])
+OWNER = {"user": "nobody"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root
 # Below the range from which the system gives clients their ports, so that none of them can take
 # the port of a server that is being restarted.
 # CI tests the two stacks side by side, so each has a range of its own.
@@ -116,6 +117,23 @@ class Servers:
             f"?endpoint=http://127.0.0.1:{self.s3_port}&region=us-east-1",
         }
 
+    def pooled(self, database_url):
+        """The same database, behind a PgBouncer that keeps nothing between transactions."""
+        port, home = free_port(), self.folder / "postgresql"
+        (home / "users").write_text(f'"app" "{self.secret}"')
+        (home / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.database_port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = scram-sha-256\nauth_file = {home}/users\npool_mode = transaction\n"
+            "server_reset_query_always = 1\nmax_prepared_statements = 0\n"
+        )
+        for name in ("users", "pgbouncer.ini") if OWNER else ():
+            shutil.chown(home / name, **OWNER)
+        self._start(f"pgbouncer {port}", "pgbouncer", [home / "pgbouncer.ini"], **OWNER)
+        url = database_url.replace(f":{self.database_port}/", f":{port}/")
+        wait_until(lambda: psycopg.connect(url), 30, psycopg.OperationalError).close()
+        return url
+
     def stop(self):
         for name, process in self.processes.items():
             if name == "postgresql":  # lets it give its shared memory back
@@ -140,16 +158,15 @@ class Servers:
         self.processes[name] = Process(command, **output, **options)
 
     def _start_postgresql(self, durable):
-        owner = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
         (home := self.folder / "postgresql").mkdir()
         (home / "password").write_text(self.secret)
-        for path in (home, home / "password") if owner else ():
-            shutil.chown(path, **owner)
+        for path in (home, home / "password") if OWNER else ():
+            shutil.chown(path, **OWNER)
         setup = ["-D", home / "data", "-U", "app", "-A", "password", "--pwfile", home / "password"]
-        self._start("postgresql", "initdb", [*setup, "-E", "UTF8", "--no-locale", "-N"], **owner)
+        self._start("postgresql", "initdb", [*setup, "-E", "UTF8", "--no-locale", "-N"], **OWNER)
         assert self.processes["postgresql"].running.wait() == 0
         serve = ["-D", home / "data", "-h", "127.0.0.1", "-p", self.database_port, "-k", ""]
-        self._start("postgresql", "postgres", serve + ["-F"] * (not durable), **owner)
+        self._start("postgresql", "postgres", serve + ["-F"] * (not durable), **OWNER)
 
     def _start_redis(self):
         arguments = ["--bind", "127.0.0.1", "--port", self.redis_port, "--databases", 99]

@@ -185,6 +185,9 @@ def test_inputs_past_the_limits_are_refused_under_a_memory_cap(app):
     app.start_part("worker", "work", "--queues", "documents", preexec_fn=cap_memory(1000))
     app.start_part("sweeper", "sweep")
     assert app.upload("receipts", "big.pdf", bytes(51 * 2**20)).status == 413
+    announced = {"Content-Length": str(2**30)}
+    refused = app.call("POST", "/projects/receipts/items", headers=announced)
+    assert refused.status == 413 and "512 MB" in refused.json()["detail"]
     with zipfile.ZipFile(
         packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
     ) as zip_:

@@ -9,10 +9,17 @@ from django.core.management.base import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from waitress import create_server
+from waitress.channel import HTTPChannel
+from waitress.task import ErrorTask
 
+from reviewapp.api.errors import problem
 from reviewapp.management.base import AppCommand
+from reviewapp.project.waiting_writers import WaitingWriters
+from reviewapp.services.common import jobs
+from reviewapp.services.operations import frozen_writers
 
 MAX_REQUEST_BYTES = 512 * 2**20
+THREADS = 8
 M_ARENA_MAX = -8
 
 
@@ -45,6 +52,19 @@ def keep_threads_small() -> None:
         connection.settings_dict["OPTIONS"]["init_command"] += "; PRAGMA cache_size=-512"
 
 
+class JsonError(ErrorTask):
+    """For requests that the server refuses before Django sees them."""
+
+    def execute(self) -> None:
+        error: Any = self.request.error
+        too_large = f"A request can hold at most {MAX_REQUEST_BYTES // 2**20} MB."
+        body = problem(error.code, too_large if error.code == 413 else f"{error.reason}.").content
+        self.status, self.content_length = f"{error.code} {error.reason}", len(body)
+        self.response_headers.append(("Content-Type", "application/json"))
+        self.set_close_on_finish()
+        self.write(body)
+
+
 class Command(AppCommand):
     help = "Serve the pages and the API."
 
@@ -53,6 +73,8 @@ class Command(AppCommand):
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         keep_threads_small()
+        WaitingWriters(most=THREADS // 2).install()
+        HTTPChannel.error_task_class = JsonError
         listener = listen(host, port)
         settings.ALLOWED_HOSTS += host_names(listener.getsockname()[0])
         proxy: dict[str, Any] = {}
@@ -62,7 +84,7 @@ class Command(AppCommand):
         server = create_server(
             get_wsgi_application(),
             sockets=[listener],
-            threads=8,
+            threads=THREADS,
             connection_limit=500,
             asyncore_use_poll=True,
             max_request_body_size=MAX_REQUEST_BYTES,
@@ -75,5 +97,7 @@ class Command(AppCommand):
         address = settings.PUBLIC_URL.geturl() or own
         self.stdout.write(f"reviewapp is running at {address} (Ctrl-C stops it)")
         self.stdout.flush()
-        gc.freeze()  # what is loaded by now stays, so later sweeps need not look at it
-        server.run()
+        gc.freeze()  # what is loaded by now stays, so the collector need not look at it
+        # The sweeper watches too, so that each can free a lock that the other holds.
+        with jobs.repeating(frozen_writers.Watch().look, frozen_writers.SECONDS_BETWEEN_LOOKS):
+            server.run()

@@ -1,7 +1,7 @@
 """PostgreSQL under SQLite's rule: transactions take turns, and reading never waits.
 
-Services then need one argument for being right rather than two. Two workers cannot both miss a
-duplicate invoice, and no order of locking rows can deadlock two transactions.
+Both databases then have one writer at a time. Two workers cannot both miss a duplicate invoice,
+and no order of locking rows can deadlock two transactions.
 """
 
 from django.db.backends.postgresql import base

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewapp.models import Batch, BatchRow, Deletion, Item, Project, State, User
 from reviewapp.services.common.errors import Conflict
-from reviewapp.services.common.queries import CHUNK, ids_in
+from reviewapp.services.common.queries import ids_in
 from reviewapp.services.exporting import change_feed, formats, records
 from reviewapp.services.exporting.formats import Download, Format
 from reviewapp.services.exporting.records import Record
@@ -99,10 +99,12 @@ def blank_rows_of(item: Item) -> None:
 
 
 def download(batch: Batch, form: Format, *, corrections: bool) -> Download:
-    rows = batch.rows.filter(is_correction=corrections).order_by("pk")
+    rows = batch.rows.filter(is_correction=corrections)
+    listed = BatchRow.objects.order_by("pk").values_list("item_id", "record")
     stored = (
         record or _without_values(item_id, "deleted")
-        for item_id, record in rows.values_list("item_id", "record").iterator(CHUNK)
+        for ids in ids_in(rows)
+        for item_id, record in listed.filter(pk__in=ids)
     )
     by_name = {field.name: field for field in batch.project.fields.all()}
     fields = [by_name[name] for name in batch.field_names if name in by_name]

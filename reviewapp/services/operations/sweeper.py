@@ -11,7 +11,7 @@ from reviewapp.services.common import jobs
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders, staging
 from reviewapp.services.learning import refitting, retraining
-from reviewapp.services.operations import pilot_jobs, removal
+from reviewapp.services.operations import frozen_writers, pilot_jobs, removal
 from reviewapp.services.reporting import tallying
 from reviewapp.services.review import history
 from reviewapp.services.scoring import claims, routing
@@ -58,6 +58,7 @@ def forget_old_sessions() -> None:
 CHORES: dict[Callable[[], object], float] = {
     beat: jobs.HEARTBEAT_SECONDS,
     forget_old_sessions: 60 * 60,
+    frozen_writers.Watch().look: frozen_writers.SECONDS_BETWEEN_LOOKS,
     recover_scoring: 1,
     refit: 3,
     reroute: 1,

@@ -21,7 +21,7 @@ class GpuFailed(EngineUnavailable):
 
 def check(engine: Engine, project: Project, extractors: Sequence[Extractor]) -> None:
     """Raises EngineUnavailable unless this process can run these models right now."""
-    kind, specs = Kind(project.kind), [field.spec for field in project.fields.all()]
+    kind, specs = Kind(project.kind), [field.spec for field in project.fields.switched_on()]
     sample = min(SAMPLES.glob(GOOD_FILES[kind])).read_bytes()
     try:
         embed = any(each.needs_embedding for each in extractors)

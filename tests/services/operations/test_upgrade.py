@@ -15,6 +15,7 @@ import urllib3
 
 from reviewapp.services.operations import backups
 from tests import settings
+from tests.stack.installation import RELEASE_0_2_0
 
 # For each table, the columns that must keep their values. Later migrations may add rows.
 KEPT = {
@@ -42,7 +43,7 @@ TOTALS = (
 
 @pytest.fixture
 def old(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("0.2.0.tar.xz"), tmp_path / "old")
+    shutil.unpack_archive(RELEASE_0_2_0, tmp_path / "old")
     return tmp_path / "old"
 
 
