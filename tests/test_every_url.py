@@ -37,6 +37,9 @@ PAGES = {
     **rows(REVIEWERS, PROJECT, "review/grid review/hold review/undo review/ahead"),
     **rows(REVIEWERS, ITEM, ". /file /pages/{number} /pages/{number}/words /retry /answer /check"),
     **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
+    **rows(REVIEWERS, PROJECT, "vendors vendors/{vendor_id}"),
+    **rows(REVIEWERS, ITEM, "/suggestions"),
+    **rows(ADMINS, PROJECT + "vendors/{vendor_id}/", "edit details merge delete"),
     **rows(ANALYSTS, PROJECT, "report export export/batches/{number}"),
     **rows(ADMINS, PROJECT, "export/batches settings settings/webhooks/{webhook_id}"),
     **rows(ADMINS, PROJECT, "tuning tuning/{field_id} tuning/changes/{change_id}"),
@@ -90,6 +93,7 @@ def names(receipts, elog):
         "webhook_id": receipts.webhooks.create(url="https://erp.test/", position=0).pk,
         "upload_id": receipts.labelled_uploads.create(name="keyed").pk,
         "user_id": owner.pk,
+        "vendor_id": receipts.vendors.get().pk,
     }
 
 

@@ -48,10 +48,7 @@ class Memory:
             spec, answer = DOCUMENT_FIELDS[name], document.answers[name]
             keys = [word_key(document.words[position].text) for position in reading.words]
             counts = {key: max(0, self.words[key] - bool(own)) for key in keys}
-            values = self.values[name] if spec.type == "text" else Counter()
-            if name in own and values:
-                values = values - Counter([str(answer)])
-            weighed = weigh_field(spec, reading, document.words, History(counts, freq_max, values))
+            weighed = weigh_field(spec, reading, document.words, History(counts, freq_max))
             wrong = not same_value(spec.type, weighed.value, answer)
             overridden = not OVERRIDES.isdisjoint(reading.reasons)
             rows.append(Row(name, weighed, wrong, is_present(answer), overridden))

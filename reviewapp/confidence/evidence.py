@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reviewapp.confidence import ensemble, snapping
+from reviewapp.confidence.matching import Match
 from reviewapp.confidence.words import Constants, data_confidence, word_confidence
 from reviewapp.schema.fields import FieldSpec, Value
 from reviewapp.schema.readings import FieldReading, Word
 from reviewapp.schema.reasons import Reason
-from reviewapp.schema.values import fold
+from reviewapp.schema.values import fold, same_value
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +22,16 @@ class History:
 
     word_counts: Mapping[str, int] = field(default_factory=dict)  # by word_key
     freq_max: int = 0
-    values: Mapping[str, int] = field(default_factory=dict)  # this field's, with their counts
+    match: Match | None = None  # the likeliest of this field's confirmed values
+    agreement: float = 0.0  # of the vendor's earlier documents with the reading, from -1 to 1
+    is_from_habit: bool = False  # they chose this reading in place of the model's
+    is_confirmed_id: bool = False  # it is one of the vendor's confirmed tax ids or IBANs
 
 
 @dataclass(frozen=True, slots=True)
 class Weighed:
     value: Value
-    snapped: bool
+    is_matched: bool  # a confirmed value has replaced another text
     scores: dict[str, float | None]  # "data" is None while DC is undefined
     features: dict[str, float]
 
@@ -52,12 +56,19 @@ def weigh_field(
 ) -> Weighed:
     """`words` are all of the document's words, which `reading.words` points into."""
     scores = _word_scores(reading, words, history, constants or Constants())
+    match = history.match
+    if match and match.is_likely:
+        return _weigh_match(spec, reading, match, scores)
+    if history.is_from_habit:  # the model's scores were for another value
+        features = {"habit": 1.0, "habit_agreement": history.agreement}
+        return Weighed(reading.value, False, scores, features)
     model = log_odds(reading.model_confidence)
     # A signal of 0.5, like one that is missing, then says nothing.
     signals = {f"signal_{name}": log_odds(signal) / 2 for name, signal in reading.signals.items()}
     if reading.value is None:
         features = {f"absent_{name}": size for name, size in (signals | {"model": model}).items()}
-        return Weighed(None, False, scores, features | {"absent": 1.0})
+        features |= {"absent": 1.0, "absent_agreement": history.agreement}
+        return Weighed(None, False, scores, features)
     ocr = min((words[position].score for position in reading.words), default=1.0)
     features = {
         "present": 1.0,
@@ -67,18 +78,29 @@ def weigh_field(
         "ocr": log_odds(ocr) - 1,
         "length": math.log(max(len(reading.value), 10) / 10) / 2,
         "derived": float(Reason.DERIVED in reading.reasons),
+        "agreement": history.agreement,
+        "confirmed_id": float(history.is_confirmed_id),
         **signals,
     }
-    if not snapping.is_name(spec, reading.value):
-        return Weighed(reading.value, False, scores, features)
-    # A PDF's own text is not misread: there, a small difference is a real one.
-    match = snapping.nearest(reading.value, history.values, may_be_misread=ocr < 1)
-    if match is None:
-        return Weighed(reading.value, False, scores, features | {"new_name": 1.0})
-    features |= {"known": 1.0, "known_count": math.log(max(match.count, 1)) / 3}
-    if not match.slips:
-        return Weighed(reading.value, False, scores, features)
-    return Weighed(match.value, True, scores, features | {"snapped": 1.0})
+    if snapping.is_name(spec, reading.value):
+        features |= {"new_name": 1.0, "rival_match": match.chance if match else 0.0}
+    return Weighed(reading.value, False, scores, features)
+
+
+def _weigh_match(
+    spec: FieldSpec, reading: FieldReading, match: Match, scores: dict[str, float | None]
+) -> Weighed:
+    """A match has features of its own: how well the model read the page then matters little."""
+    is_same = same_value(spec.type, reading.value, match.known.value)
+    features = {
+        "matched": 1.0,
+        "match": log_odds(match.chance),
+        "match_documents": math.log(max(len(match.known.documents), 1)) / 2,
+        "match_as_read": float(is_same),
+    }
+    if not is_same:  # a threshold set by hand must not pass it on the scores of another text
+        scores = scores | {"model": match.chance, "word": match.chance}
+    return Weighed(match.known.value, not is_same, scores, features)
 
 
 def _word_scores(

@@ -19,6 +19,13 @@ from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
 from reviewapp.models.reports import Costs, ItemFacts, Tally
 from reviewapp.models.reviews import Decision, Outcome, Review
+from reviewapp.models.vendors import (
+    ConfirmedDocument,
+    DetailSource,
+    DocumentTerm,
+    Vendor,
+    VendorDetail,
+)
 
 __all__ = [
     "Assessment",
@@ -26,11 +33,14 @@ __all__ = [
     "BatchRow",
     "Calibration",
     "Closure",
+    "ConfirmedDocument",
     "Costs",
     "Count",
     "Decision",
     "Deletion",
     "Delivery",
+    "DetailSource",
+    "DocumentTerm",
     "Entry",
     "Event",
     "Extractor",
@@ -57,6 +67,8 @@ __all__ = [
     "Tally",
     "Token",
     "User",
+    "Vendor",
+    "VendorDetail",
     "VendorHold",
     "WatchedFolder",
     "Webhook",

@@ -116,6 +116,7 @@ class Item(TracksChanges):
             models.Index("project", "received_at", name="by_arrival"),
             models.Index("project", "state", "received_at", name="by_state_and_arrival"),
             models.Index("project", "state", "is_audit", "drawn_at", "received_at", name="by_wait"),
+            models.Index("project", "vendor", "state", name="by_vendor"),
             models.Index("number_key", name="by_number"),
             models.Index("charge_key", name="by_charge"),
             models.Index("id", condition=UNTALLIED, name="untallied"),
@@ -144,7 +145,7 @@ class Reading(models.Model):
     page_sizes = models.JSONField(default=list)
     embedding = models.BinaryField(null=True)  # float32
     pixels = models.BinaryField(null=True)  # an image's square thumbnail, three bytes a pixel
-    lesson = models.JSONField(default=list)  # what this item now adds to the project's counts
+    counted = models.JSONField(default=list)  # the topic and key of each Count that it adds to
 
     @cached_property
     def content(self) -> Content:

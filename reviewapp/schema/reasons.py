@@ -31,7 +31,13 @@ class Reason(StrEnum):
     DUPLICATE = "duplicate"
     FIRST_IBAN = "first_iban"
     CHANGED_IBAN = "changed_iban"
+    UNPROVEN_IBAN = "unproven_iban"
     SNAPPED = "snapped"
+    MATCHED_TAX_ID = "matched_tax_id"
+    MATCHED_IBAN = "matched_iban"
+    MATCHED_LIKENESS = "matched_likeness"
+    USUAL_PLACE = "usual_place"
+    USUAL_CURRENCY = "usual_currency"
     # Set by the policy.
     UNTRAINED = "untrained"
     ALWAYS_REVIEW = "always_review"
@@ -72,6 +78,12 @@ SENTENCES = {
     Reason.FIRST_IBAN: "This is the first IBAN seen for this vendor.",
     Reason.CHANGED_IBAN: "This vendor's IBAN has changed.",
     Reason.SNAPPED: "Matched to a spelling that a person confirmed.",
+    Reason.UNPROVEN_IBAN: "Little but this IBAN links the document to this vendor.",
+    Reason.MATCHED_TAX_ID: "Recognised by its tax ID.",
+    Reason.MATCHED_IBAN: "Recognised by its IBAN.",
+    Reason.MATCHED_LIKENESS: "Recognised from its earlier documents.",
+    Reason.USUAL_PLACE: "Chosen by where earlier documents like this had it, or lacked it.",
+    Reason.USUAL_CURRENCY: "Not clear from the page, so taken from documents like this one.",
     Reason.UNTRAINED: "The model has not learned this field yet.",
     Reason.ALWAYS_REVIEW: "A person always checks this field.",
     Reason.OVER_LIMIT: "The amount is above the project's limit.",
@@ -81,12 +93,24 @@ SENTENCES = {
     Reason.LEFT_EMPTY: "This field is optional, and was left empty because the model is unsure.",
 }
 
+# These say how earlier answers replaced the value that the model read.
+FROM_HISTORY = frozenset(
+    {
+        Reason.SNAPPED,
+        Reason.MATCHED_TAX_ID,
+        Reason.MATCHED_IBAN,
+        Reason.MATCHED_LIKENESS,
+        Reason.USUAL_PLACE,
+        Reason.USUAL_CURRENCY,
+    }
+)
+
 # These send a value to a person whatever its score.
 OVERRIDES = frozenset(Reason) - {
     Reason.DERIVED,
     Reason.FROM_PAYMENT_CODE,
     Reason.CREDIT_NOTE,
-    Reason.SNAPPED,
+    *FROM_HISTORY,
     Reason.UNCERTIFIED,
     Reason.LOW_CONFIDENCE,
     Reason.LEFT_EMPTY,

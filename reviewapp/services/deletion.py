@@ -32,6 +32,7 @@ from reviewapp.services.gate import confirmed_counts, duplicates
 from reviewapp.services.intake import deleted_files
 from reviewapp.services.reporting import tallying
 from reviewapp.services.reporting.item_facts import Fact, Topic
+from reviewapp.services.vendors import remembering
 
 TURN_SECONDS = 10
 BLANKED = (
@@ -137,7 +138,8 @@ def _scrub(item: Item) -> None:
     if item.state not in (State.DONE, State.FAILED):
         facts.append(Fact(now.timestamp(), Topic.ITEMS, "withdrawn", 1, 0))
     if reading := Reading.objects.filter(item=item).first():
-        confirmed_counts.teach(item.project_id, reading, {})
+        confirmed_counts.replace(item.project_id, reading, {})
+        remembering.forget(item)
         reading.delete()
     item.predictions.all().delete()  # and with them its entries
     item.other_sources.all().delete()

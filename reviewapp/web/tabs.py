@@ -11,6 +11,7 @@ TABS = (
     ("Overview", EVERYONE, {"": "Overview"}),
     ("Review", REVIEWERS, {"review": "Review"}),
     ("Queue", REVIEWERS, {"queue": "Queue"}),
+    ("Vendors", REVIEWERS, {"vendors": "Vendors"}),
     ("Results", ANALYSTS, {"report": "Report", "export": "Export"}),
     ("Automation", ADMINS, {"tuning": "Tuning", "learning": "Learning"}),
     ("Settings", ADMINS, {"settings": "Project", "fields": "Fields"}),
@@ -37,6 +38,6 @@ def links(request: Request, project: Project) -> list[Link]:
             for name, page_title in titles.items()
             if project.has_documents or name not in FOR_DOCUMENTS_ONLY
         ]
-        if request.user.role in roles:
+        if pages and request.user.role in roles:
             tabs.append(Link(title, pages[0].path, current in titles, pages if pages[1:] else []))
     return tabs

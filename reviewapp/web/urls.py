@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("reviewapp.web.learning")),
     path("", include("reviewapp.web.projects")),
     path("", include("reviewapp.web.fields")),
+    path("", include("reviewapp.web.vendors.views")),
     path("", include("reviewapp.web.report.views")),
     path("", include("reviewapp.web.export")),
     path("", include("reviewapp.web.settings.views")),

@@ -6,19 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from reviewapp.confidence.evidence import History, Weighed, weigh_field, weigh_label
+from reviewapp.confidence.evidence import Weighed, weigh_label
 from reviewapp.confidence.probability import Model
-from reviewapp.confidence.words import Constants
 from reviewapp.models import Entry, Extractor, Item, Prediction
 from reviewapp.schema.engine import RawScores
-from reviewapp.schema.fields import DateOrder, FieldType
+from reviewapp.schema.fields import FieldType
 from reviewapp.schema.readings import FieldReading, Word
 from reviewapp.schema.reasons import Reason
-from reviewapp.services.gate import confirmed_counts, date_order, vendors
+from reviewapp.schema.roles import FieldRole
+from reviewapp.services.gate import confirmed_counts, date_order, duplicates
 from reviewapp.services.gate.deciding import Gate
+from reviewapp.services.gate.weighing import Document
 from reviewapp.services.projects import live_versions
+from reviewapp.services.vendors.records import NO_BOUND, Scope
 
-MOST_CONFIRMED_VALUES = 5_000
 UNLEARNED_LABEL = Weighed(False, False, dict.fromkeys(("mean", "spread", "ensemble")), {})
 
 
@@ -45,41 +46,34 @@ class Assessor:
         return made
 
     def assess(
-        self, item: Item, predictions: Sequence[Prediction], words: Sequence[Word]
+        self,
+        item: Item,
+        predictions: Sequence[Prediction],
+        words: Sequence[Word],
+        before: int = NO_BOUND,
     ) -> list[Entry]:
-        """An unsaved entry for each prediction. Also describes the item and finds its twin."""
-        readings = [reading for each in predictions if (reading := each.field_reading)]
-        chosen = [words[position].text for reading in readings for position in reading.words]
-        frequencies = confirmed_counts.frequencies(self.project, chosen) if chosen else {}
-        entries = [self._weigh(item, each, words, frequencies) for each in predictions]
-        if any(reading.date_by_order for reading in readings):
-            vendor = vendors.vendor_in({entry.field.name: entry.predicted for entry in entries})
-            order = vendors.date_order(self.project, vendor)
-            entries = (
-                [self._weigh(item, each, words, frequencies, order) for each in predictions]
-                if order
-                else entries
-            )
+        """An unsaved entry for each prediction. Also describes the item and finds its twin.
+
+        The item's own answers play no part, nor do vendors' details and documents that come from
+        items whose id is `before` or above.
+        """
+        readings = {
+            self.fields[each.field_id].spec: reading
+            for each in predictions
+            if (reading := each.field_reading)
+        }
+        scope = Scope(self.project, item.pk or 0, before)
+        document = Document(scope, readings, words, self._freq_max) if readings else None
+        entries = [self._weigh(item, each, document) for each in predictions]
         if self.project.has_documents:
-            self._check_against_history(item, entries)
+            self._check(item, entries)
         self.gate.decide(item, entries)
         return entries
 
-    def _weigh(
-        self,
-        item: Item,
-        prediction: Prediction,
-        words: Sequence[Word],
-        frequencies: dict[str, int],
-        vendor_order: DateOrder | None = None,
-    ) -> Entry:
-        project, field = self.project, self.fields[prediction.field_id]
-        if reading := prediction.field_reading:
-            reading = date_order.settle(reading, project, vendor_order)
-            history = History(frequencies, self._freq_max, self._confirmed.get(field.name, {}))
-            constants = Constants(project.alpha, project.rho, project.gamma)
-            weighed = weigh_field(field.spec, reading, words, history, constants)
-            reasons = reading.reasons + [Reason.SNAPPED] * weighed.snapped
+    def _weigh(self, item: Item, prediction: Prediction, document: Document | None) -> Entry:
+        field = self.fields[prediction.field_id]
+        if document and prediction.field_reading:
+            weighed, reasons = document.weigh(field.spec)
         elif (members := prediction.member_scores) is not None:
             weighed, reasons = weigh_label(members, live_versions.k_of(self.calibration, field)), []
         else:
@@ -97,35 +91,22 @@ class Assessor:
             calibration_number=self.calibration.number,
         )
 
-    def _check_against_history(self, item: Item, entries: list[Entry]) -> None:
+    def _check(self, item: Item, entries: list[Entry]) -> None:
+        """Flags a date in the future, and a second copy of a document."""
         by_name = {entry.field.name: entry for entry in entries}
-        vendor = vendors.vendor_in({name: entry.predicted for name, entry in by_name.items()})
         for entry in entries:
-            is_issue_date = entry.field.name == "date" and entry.field.type == FieldType.DATE
+            is_issue_date = (entry.field.name, entry.field.type) == (FieldRole.DATE, FieldType.DATE)
             if is_issue_date and date_order.is_future(entry.predicted, item.received_at.date()):
                 entry.reasons.append(Reason.FUTURE_DATE)
-            if entry.field.type == FieldType.IBAN and entry.predicted and "vendor" in by_name:
-                known = vendors.confirmed_ibans(self.project, vendor)
-                if entry.predicted not in known:
-                    entry.reasons.append(Reason.CHANGED_IBAN if known else Reason.FIRST_IBAN)
-        vendors.describe(item, {name: entry.predicted for name, entry in by_name.items()})
-        item.twin = vendors.twin_of(item)
+        values = {name: entry.predicted for name, entry in by_name.items()}
+        vendor = by_name.get(FieldRole.VENDOR)
+        reading = vendor.prediction.field_reading if vendor else None
+        duplicates.describe(item, values)
+        item.twin = duplicates.twin_of(item, values, reading.value or "" if reading else "")
         if item.twin:
-            by_name.get("total", entries[0]).reasons.append(Reason.DUPLICATE)
+            by_name.get(FieldRole.TOTAL, entries[0]).reasons.append(Reason.DUPLICATE)
 
     @cached_property
     def _freq_max(self) -> int:
         top = confirmed_counts.commonest(self.project, confirmed_counts.WORDS).first()
         return top.count if top else 0
-
-    @cached_property
-    def _confirmed(self) -> dict[str, dict[str, int]]:
-        return {
-            field.name: dict(
-                confirmed_counts.commonest(
-                    self.project, confirmed_counts.values_topic(field.name)
-                ).values_list("text", "count")[:MOST_CONFIRMED_VALUES]
-            )
-            for field in self.fields.values()
-            if field.type == FieldType.TEXT
-        }

@@ -1,8 +1,54 @@
-"""Keeping suspected duplicates up to date when the document that they match changes or goes."""
+"""Finding the document that another is a second copy of, and keeping that up to date."""
+
+import hashlib
+from collections.abc import Mapping
+from datetime import date
+
+from django.db.models import Q
 
 from reviewapp.models import Item
+from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import Reason
-from reviewapp.services.gate import vendors
+from reviewapp.schema.roles import FieldRole
+from reviewapp.schema.values import fold
+from reviewapp.schema.values.dates import date_readings
+from reviewapp.services.vendors import records
+
+Values = Mapping[str, Value]
+
+
+def describe(item: Item, values: Values) -> None:
+    """Copy onto the item what it is searched, ordered and matched by."""
+    due: tuple[date, ...] = date_readings(str(values.get(FieldRole.DUE_DATE) or ""))
+    item.vendor = records.name_in(values)[:500]
+    item.due_on = due[0] if due else None
+    item.number_key, item.charge_key = _keys(item.vendor, values)
+
+
+def _keys(vendor: str, values: Values) -> tuple[str, str]:
+    number = fold(str(values.get(FieldRole.INVOICE_NUMBER) or ""))
+    charge = values.get(FieldRole.DATE), values.get(FieldRole.TOTAL)
+    return _key(fold(vendor), number), _key(fold(vendor), *charge)
+
+
+def _key(*parts: Value) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32] if all(parts) else ""
+
+
+def twin_of(item: Item, values: Values, read_vendor: str = "") -> Item | None:
+    """A document, in any project, that this one seems to be a second copy of. The first copy may
+    have been stored under another of the vendor's names, or under the name as it was read."""
+    name = records.name_in(values)
+    vendor = records.find(item.project, name)
+    names = {name, read_vendor, *(records.names_of(vendor) if vendor else ())}
+    numbers, charges = (
+        set(keys) - {""} for keys in zip(*(_keys(each, values) for each in names), strict=True)
+    )
+    others = Item.objects.filter(Q(number_key__in=numbers) | Q(charge_key__in=charges), closure="")
+    others = others.exclude(project=item.project_id, sha256=item.sha256)
+    if item.pk:
+        others = others.exclude(twin=item.pk)  # the copy is the suspect, not the original
+    return others.order_by("id").first()
 
 
 def keys_of(item: Item) -> tuple[str, str]:
@@ -13,7 +59,7 @@ def rematch_copies_of(original: Item) -> None:
     """Call this once the original's change is saved. Its copies may still match each other."""
     # Waiting ones first, newest first: of two copies, the first to be matched stays the suspect.
     for suspect in Item.objects.filter(twin=original).order_by("-state", "-id"):
-        suspect.twin = vendors.twin_of(suspect)
+        suspect.twin = twin_of(suspect, dict(suspect.entries.values_list("field__name", "value")))
         suspect.save_changes()
         if suspect.twin is None:
             _remove_warning(suspect)

@@ -1,19 +1,31 @@
 """Whether the stored files and the counts are what the rest of the database says they are."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
-from reviewapp.models import Count, Decision, Entry, Extractor, Item, Reading, Review, State
+from reviewapp.models import (
+    ConfirmedDocument,
+    Count,
+    Entry,
+    Extractor,
+    Item,
+    Reading,
+    Review,
+    State,
+)
 from reviewapp.project.snapshot import snapshot
 from reviewapp.services.common import storage
 from reviewapp.services.common.queries import ids_in
-from reviewapp.services.gate import confirmed_counts, vendors
+from reviewapp.services.gate import confirmed_counts
+from reviewapp.services.review import apply_reviews
+
+REBUILT_TOGETHER = 100
 
 
 class Stored(NamedTuple):
@@ -51,32 +63,31 @@ def fault_of(stored: Stored) -> str | None:
         return f"{stored.name} is missing" if stored.is_needed and not was_deleted(stored) else None
 
 
-def lessons() -> Iterator[tuple[Item, confirmed_counts.Lesson]]:
-    """What each item teaches, worked out afresh from its decisions."""
-    needed = ("item", "field", "predicted", "prediction__reading")
-    with_readings = Entry.objects.select_related("prediction").only(*needed)
-    entries = Prefetch("entries", with_readings.prefetch_related("field"))
+def _answered(ids: Sequence[int]) -> Iterator[tuple[Item, list[Entry]]]:
+    """These items with their entries, whose answers are worked out afresh from the reviews."""
+    standing = Review.objects.filter(undone_by=None).prefetch_related("decisions")
+    entries = Entry.objects.select_related("prediction").prefetch_related("field")
+    related = ("project", "reading", Prefetch("entries", entries), Prefetch("reviews", standing))
+    for item in Item.objects.filter(pk__in=ids).order_by("pk").prefetch_related(*related):
+        own, reviews = list(item.entries.all()), list(item.reviews.all())
+        decisions = [decision for review in reviews for decision in review.decisions.all()]
+        apply_reviews.take_answers(item, own, reviews, decisions)
+        yield item, own
+
+
+def _all_answered() -> Iterator[tuple[Item, list[Entry]]]:
     for ids in ids_in(Item.objects.filter(revision__gt=0, reading__isnull=False)):
-        standing = Review.objects.filter(item__in=ids, undone_by=None)
-        closed = set(standing.filter(kind=Review.Kind.CLOSE).values_list("item_id", flat=True))
-        answers: dict[int, dict] = defaultdict(dict)
-        decisions = Decision.objects.filter(review__in=standing).order_by("pk")
-        for item_id, field_id, value in decisions.values_list("review__item", "field", "value"):
-            answers[item_id][field_id] = value
-        for item in Item.objects.filter(pk__in=ids).prefetch_related("reading", entries):
-            own, given = list(item.entries.all()), answers[item.pk]
-            for entry in own:
-                entry.answered = entry.field_id in given
-                entry.value = given.get(entry.field_id, entry.predicted)
-            vendor = vendors.vendor_in({entry.field.name: entry.value for entry in own})[:500]
-            words = item.reading.content.text.words
-            yield item, {} if item.pk in closed else confirmed_counts.lesson_of(own, words, vendor)
+        yield from _answered(ids)
 
 
 def wrong_counts() -> int:
     """How many counts differ from a rebuild. Reviewing can go on meanwhile."""
     with snapshot():
-        expected = Counter((item.project_id, *key) for item, lesson in lessons() for key in lesson)
+        expected = Counter(
+            (item.project_id, *key)
+            for item, entries in _all_answered()
+            for key in confirmed_counts.counted_for(item, entries)
+        )
         stored = Count.objects.values_list("project", "topic", "key", "count")
         for project_id, topic, key, count in stored:
             expected[project_id, topic, key] -= count
@@ -85,7 +96,17 @@ def wrong_counts() -> int:
 
 @transaction.atomic
 def rebuild_counts() -> None:
+    """Vendors' records are brought in line too. What admins did to them stays."""
     Count.objects.all().delete()
-    Reading.objects.exclude(lesson=[]).update(lesson=[])
-    for item, lesson in lessons():
-        confirmed_counts.teach(item.project_id, item.reading, lesson)
+    Reading.objects.exclude(counted=[]).update(counted=[])
+    for item, entries in _all_answered():
+        apply_reviews.learn_from(item, entries)
+
+
+def rebuild_outdated() -> None:
+    """Learn again from the items that a migration has marked. It can be stopped and resumed."""
+    outdated = ConfirmedDocument.objects.filter(is_outdated=True).order_by("item_id")
+    while ids := list(outdated.values_list("item_id", flat=True)[:REBUILT_TOGETHER]):
+        with transaction.atomic():
+            for item, entries in _answered(ids):
+                apply_reviews.learn_from(item, entries)

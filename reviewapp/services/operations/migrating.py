@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from reviewapp.models import User
 from reviewapp.project import data_folder
+from reviewapp.services.operations import integrity
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +50,12 @@ def migrated_back_to(earlier: Mapping[str, Sequence[str]]) -> Iterator[Apps]:
 
 
 def _migrate_forward() -> None:
-    if not needs_migrating():
-        return
+    if needs_migrating():
+        _migrate_tables()
+    integrity.rebuild_outdated()
+
+
+def _migrate_tables() -> None:
     if User._meta.db_table in connection.introspection.table_names():
         log.warning("Bringing the tables up to date. A million items take a few minutes.")
     if connection.vendor == "sqlite":  # it cannot migrate inside a transaction

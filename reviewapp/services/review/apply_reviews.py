@@ -1,4 +1,4 @@
-"""Everything that follows from an item's reviews: its values, state, outcomes and lesson."""
+"""Everything that follows from an item's reviews: its values and state, and what is learned."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,10 @@ from django.utils import timezone
 from reviewapp.models import Decision, Entry, Event, Item, Project, Review, State
 from reviewapp.models.predictions import Route
 from reviewapp.schema.values import search_text
-from reviewapp.services.gate import confirmed_counts, vendors
+from reviewapp.services.gate import confirmed_counts, duplicates
 from reviewapp.services.gate.deciding import holds_item_up
 from reviewapp.services.review import outcomes
+from reviewapp.services.vendors import remembering
 
 
 def entries_of(item: Item) -> list[Entry]:
@@ -18,47 +19,66 @@ def entries_of(item: Item) -> list[Entry]:
 
 def settle(item: Item, entries: Sequence[Entry]) -> None:
     """Work it all out from the reviews that stand. Call inside the transaction that added one."""
-    standing = {review.pk: review for review in item.reviews.filter(undone_by=None)}
+    standing = list(item.reviews.filter(undone_by=None))
     decisions = list(Decision.objects.filter(review__in=standing).order_by("id"))
-    latest = {decision.field_id: decision for decision in decisions}
-    closes = [review.note for review in standing.values() if review.kind == Review.Kind.CLOSE]
-    keyed_before = any(review.kind == Review.Kind.HISTORY for review in standing.values())
     before = (item.closure, [entry.value for entry in entries])
+    for entry in take_answers(item, entries, standing, decisions):
+        entry.save(update_fields=["value", "answered", "answered_by", "waiting"])
 
+    kinds = {review.pk: review.kind for review in standing}
+    blind = {
+        decision.field_id: kinds[decision.review_id] in outcomes.BLIND_KINDS
+        for decision in reversed(decisions)
+    }
+    outcomes.update(item, entries, blind)
+    changed = before != (item.closure, [entry.value for entry in entries])
+    if changed or item.twin_id:
+        values = {entry.field.name: entry.value for entry in entries}
+        duplicates.describe(item, values)
+        item.twin = None if item.closure else duplicates.twin_of(item, values)
+    learn_from(item, entries)
+    item.revision += 1
+    update_state(item, entries, changed)
+    Project.objects.filter(pk=item.project_id, refit_due=False).update(refit_due=True)
+
+
+def take_answers(
+    item: Item, entries: Sequence[Entry], standing: Sequence[Review], decisions: Sequence[Decision]
+) -> list[Entry]:
+    """Set the item and its entries as these reviews leave them. Returns the entries that changed,
+    and saves nothing."""
+    users = {review.pk: review.user_id for review in standing}
+    latest = {each.field_id: each for each in sorted(decisions, key=lambda each: each.pk)}
+    closes = [review.note for review in standing if review.kind == Review.Kind.CLOSE]
+    keyed_before = any(review.kind == Review.Kind.HISTORY for review in standing)
     item.closure = closes[-1] if closes else ""
     item.escalated_by_id = item.escalated_at = None
-    for review in standing.values():
+    for review in standing:
         if review.kind == Review.Kind.ESCALATE:
             item.escalated_by_id, item.escalated_at = review.user_id, review.created_at
     is_open = not (closes or keyed_before) and any(
         entry.route != Route.AUTO and entry.field_id not in latest and holds_item_up(entry)
         for entry in entries
     )
+    changed = []
     for entry in entries:
         decision = latest.get(entry.field_id)
         was = (entry.value, entry.answered, entry.answered_by_id, entry.waiting)
         entry.answered = decision is not None
-        entry.answered_by_id = standing[decision.review_id].user_id if decision else None
+        entry.answered_by_id = users[decision.review_id] if decision else None
         entry.waiting = is_open and not (entry.route == Route.AUTO or decision)
         entry.value = decision.value if decision else entry.unanswered_value
         if was != (entry.value, entry.answered, entry.answered_by_id, entry.waiting):
-            entry.save(update_fields=["value", "answered", "answered_by", "waiting"])
+            changed.append(entry)
+    return changed
 
-    blind = {
-        decision.field_id: standing[decision.review_id].kind in outcomes.BLIND_KINDS
-        for decision in reversed(decisions)
-    }
-    outcomes.update(item, entries, blind)
-    changed = before != (item.closure, [entry.value for entry in entries])
-    if changed or item.twin_id:
-        vendors.describe(item, {entry.field.name: entry.value for entry in entries})
-        item.twin = None if closes else vendors.twin_of(item)
+
+def learn_from(item: Item, entries: Sequence[Entry]) -> None:
+    """Replace what the item adds to the counts and to vendors' records."""
     if reading := getattr(item, "reading", None):  # a failed item has none
-        lesson = confirmed_counts.lesson_of(entries, reading.content.text.words, item.vendor)
-        confirmed_counts.teach(item.project_id, reading, {} if closes else lesson)
-    item.revision += 1
-    update_state(item, entries, changed)
-    Project.objects.filter(pk=item.project_id, refit_due=False).update(refit_due=True)
+        counted = confirmed_counts.counted_for(item, entries)
+        confirmed_counts.replace(item.project_id, reading, counted)
+        remembering.remember(item, entries)
 
 
 def update_state(item: Item, entries: Sequence[Entry], changed: bool = False) -> None:

@@ -8,7 +8,8 @@ from reviewapp.models import Entry, Item, User
 from reviewapp.schema.fields import FieldType, Value
 from reviewapp.services.accounts import access
 from reviewapp.services.common.errors import Conflict
-from reviewapp.services.gate import duplicates, vendors
+from reviewapp.services.gate import duplicates
+from reviewapp.services.vendors import records
 
 HIDDEN_TWIN = 0  # stands for the id of a twin in a project that is closed to the person
 
@@ -50,9 +51,9 @@ def changed_ibans(
 ) -> list[ChangedIban]:
     changed = []
     for entry in entries:
-        new, vendor = values.get(entry.field.name), vendors.vendor_in(values)
+        new, vendor = values.get(entry.field.name), records.name_in(values)
         if entry.field.type == FieldType.IBAN and new and vendor:
-            known = vendors.confirmed_ibans(item.project, vendor)
+            known = records.ibans(records.Scope(item.project), records.find(item.project, vendor))
             if known and new not in known:
                 changed.append(ChangedIban(entry.field.name, str(new), known))
     return changed
@@ -79,9 +80,9 @@ def require(
 
 
 def _twin_with(item: Item, values: Mapping[str, Value]) -> Item | None:
-    vendors.describe(answered := copy.copy(item), values)
+    duplicates.describe(answered := copy.copy(item), values)
     if item.twin_id or duplicates.keys_of(answered) != duplicates.keys_of(item):
-        return vendors.twin_of(answered)
+        return duplicates.twin_of(answered, values)
     return None
 
 

@@ -9,7 +9,8 @@ from reviewapp.schema.values import canonical
 from reviewapp.schema.values.amounts import decimal_mark_of
 from reviewapp.schema.values.dates import dates_by_order
 from reviewapp.services.common.errors import InvalidAnswers
-from reviewapp.services.gate import date_order, vendors
+from reviewapp.services.gate import date_order
+from reviewapp.services.vendors import records
 
 
 def parse(item: Item, entries: Sequence[Entry], typed: Mapping[str, Value]) -> dict[str, Value]:
@@ -45,7 +46,9 @@ def _date_order(item: Item, entries: Sequence[Entry], text: str) -> DateOrder | 
     if len(set(dates_by_order(text).values())) <= 1:
         return None
     dates = (e.prediction.field_reading for e in entries if e.field.type == FieldType.DATE)
-    vendor = vendors.date_order(item.project, item.vendor)
+    vendor = records.date_order(
+        records.Scope(item.project), records.find(item.project, item.vendor)
+    )
     return date_order.for_typed(
         text, list(filter(None, dates)), _printed(item), item.project, vendor
     )

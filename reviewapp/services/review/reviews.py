@@ -9,6 +9,7 @@ from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.review import apply_reviews, confirmations, parse_answers
+from reviewapp.services.vendors import remembering
 
 MOST_SECONDS = 60 * 60
 
@@ -87,6 +88,7 @@ def record(
     item: Item, entries: Sequence[Entry], values: Mapping[str, Value], review: Review
 ) -> None:
     """Add a review with its canonical values to a locked item."""
+    values = remembering.with_usual_name(item, entries, values)
     review.item = item
     review.save()
     Decision.objects.bulk_create(
@@ -106,7 +108,7 @@ def close(
     seconds: float | None = None,
     revision: int | None = None,
 ) -> Item:
-    """Finish an item with no values. It teaches nothing and is never exported."""
+    """Finish an item with no values. Nothing is learned from it, and it is never exported."""
     item = lock(item_id, user, revision)
     if item.closure:
         raise Conflict(f"This item is already closed. {item.get_closure_display()}.")
@@ -117,7 +119,7 @@ def close(
 
 @transaction.atomic
 def undo(review: Review, user: User) -> Item:
-    """Take back a review and what it taught, by adding a row that says so."""
+    """Take back a review and what was learned from it, by adding a row that says so."""
     item = lock(review.item_id, user)
     if review != standing(item.reviews.all()).last():
         raise Conflict("The item has changed since then, so this cannot be undone.")

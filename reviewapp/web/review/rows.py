@@ -8,10 +8,12 @@ import numpy as np
 
 from reviewapp.models import Entry, Item, State, User
 from reviewapp.schema.fields import Value
-from reviewapp.schema.reasons import OVERRIDES, Reason
+from reviewapp.schema.reasons import FROM_HISTORY, OVERRIDES, Reason
+from reviewapp.schema.roles import FieldRole
 from reviewapp.services.accounts import access
 from reviewapp.services.review import apply_reviews, confirmations, submit
 from reviewapp.services.review.queue import GATE_REASONS
+from reviewapp.services.vendors import records, summaries
 
 MOST_ALTERNATIVES = 3
 SCORE_NAMES = {
@@ -41,6 +43,8 @@ class Row:
     notes: list[str] = field(default_factory=list)
     alternatives: list[tuple[str, str]] = field(default_factory=list)  # value and place
     iban: confirmations.ChangedIban | None = None
+    is_vendor: bool = False
+    known_vendor: summaries.Summary | None = None
 
 
 def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
@@ -58,6 +62,9 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
         row.value = entry.value
         _add_reading(row, entry, item.reading.words)
         _add_reasons(row, entry, item)
+        if each.name == FieldRole.VENDOR and entry.value:
+            vendor = records.find(item.project, str(entry.value))
+            row.is_vendor, row.known_vendor = True, summaries.of([vendor])[0] if vendor else None
         if not submit.is_open_audit(item):
             _add_confidence(row, entry)
     if item.state == State.REVIEW:
@@ -103,13 +110,15 @@ def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
         return
     place = _place(words, reading.words)
     places = dict.fromkeys((reading.value, reading.day_first, reading.month_first), place)
-    places[entry.predicted] = place
+    if Reason.USUAL_PLACE not in entry.reasons:  # which chose one of the alternatives
+        places[entry.predicted] = place
     for other in reading.alternatives:
         places.setdefault(other.value, _place(words, other.words))
+    places.setdefault(entry.predicted, "")
     row.place = places.get(entry.value, "") if entry.value else ""
     others = [(value, where) for value, where in places.items() if value and value != entry.value]
     row.alternatives = others[:MOST_ALTERNATIVES]
-    if Reason.SNAPPED in entry.reasons:
+    if reading.value and not entry.answered and not FROM_HISTORY.isdisjoint(entry.reasons):
         row.notes.append(f"Read as “{reading.value}”.")
 
 

@@ -19,7 +19,7 @@ def test_a_new_project_reviews_everything(receipts):
     assert {field["route"] for field in result_of(item)["fields"].values()} == {"audit"}
 
 
-def test_accepting_and_correcting_teach_different_counts(receipts, reviewer):
+def test_accepting_and_correcting_count_different_words(receipts, reviewer):
     answer(make_document(receipts, vendor="Blue Cafc"), reviewer)
     assert counted(receipts, confirmed_counts.WORDS) == {"blue": 1, "cafc": 1}
     answer(make_document(receipts, vendor="Blue Cafc Cafc"), reviewer, vendor="Blue Cafe")
@@ -30,7 +30,7 @@ def test_accepting_and_correcting_teach_different_counts(receipts, reviewer):
     }
 
 
-def test_a_later_correction_replaces_the_lesson_and_the_outcome(receipts, reviewer):
+def test_a_later_correction_replaces_the_counts_and_the_outcome(receipts, reviewer):
     item = answer(make_document(receipts, total="9.00"), reviewer)
     finished_at = item.finished_at
     item = reviews.submit(item.pk, reviewer, {"total": "8,00"})
@@ -41,7 +41,7 @@ def test_a_later_correction_replaces_the_lesson_and_the_outcome(receipts, review
     assert [event.kind for event in item.events.order_by("id")] == ["done", "corrected"]
 
 
-def test_undo_takes_back_all_that_was_taught(receipts, reviewer):
+def test_undo_takes_back_all_that_was_learned(receipts, reviewer):
     item = answer(make_document(receipts, vendor="Blue Cafe"), reviewer, vendor="Red Inn")
     item = reviews.undo(item.reviews.get(), reviewer)
     assert (item.state, item.vendor, item.reviews.count()) == ("review", "Blue Cafe", 2)

@@ -48,7 +48,7 @@ def test_an_escalated_item_goes_to_someone_else_with_its_note(routed, client):
     assert Screen.open(client, routed).item == item.pk
 
 
-def test_undo_steps_back_and_takes_back_what_was_taught(routed, client):
+def test_undo_steps_back_and_takes_back_what_was_learned(routed, client):
     first, second = doubtful(routed), doubtful(routed)
     Screen.open(client, routed).then(values={"total": "3"}).then("reject", closure="unreadable")
     assert state_of(second) == "unreadable" and Count.objects.exists() and Outcome.objects.exists()

@@ -1,0 +1,96 @@
+"""A document's readings in the light of what people have confirmed on other documents."""
+
+from collections.abc import Mapping, Sequence
+
+from reviewapp.confidence import habits
+from reviewapp.confidence.evidence import History, Weighed, weigh_field
+from reviewapp.confidence.habits import Habit
+from reviewapp.confidence.likeness import Page
+from reviewapp.confidence.matching import Match
+from reviewapp.confidence.words import Constants
+from reviewapp.schema.fields import FieldSpec, FieldType
+from reviewapp.schema.readings import FieldReading, Word
+from reviewapp.schema.reasons import Reason
+from reviewapp.schema.roles import FieldRole
+from reviewapp.services.gate import confirmed_counts, date_order
+from reviewapp.services.vendors import ibans, records
+from reviewapp.services.vendors.recognising import Recogniser
+from reviewapp.services.vendors.records import Kind, Scope
+
+# The rest of the page must be at least this sure of the vendor for a known IBAN to pass.
+SURE_WITHOUT_IBAN = 0.8
+
+
+class Document:
+    """It looks the document up once, and writes nothing."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        readings: Mapping[FieldSpec, FieldReading],
+        words: Sequence[Word],
+        freq_max: int,
+    ) -> None:
+        self.scope, self.readings, self.words = scope, readings, words
+        page = Page(words)
+        chosen = [words[position].text for each in readings.values() for position in each.words]
+        self.counts = confirmed_counts.frequencies(scope, [*chosen, *page.fingerprint.terms])
+        self.freq_max = max([freq_max, *self.counts.values()])
+        self.found = Recogniser(scope, page, readings, self.counts, self.freq_max).recognise()
+
+    def weigh(self, spec: FieldSpec) -> tuple[Weighed, list[Reason]]:
+        project, match = self.scope.project, self.found.matches.get(spec.name)
+        habit = Habit(self.readings[spec]) if match and match.is_likely else self._habit(spec)
+        reading = habit.reading
+        if reading.date_by_order:
+            order = records.date_order(self.scope, self.found.vendor)
+            reading = date_order.settle(reading, project, order)
+        reasons, is_confirmed_id = list(reading.reasons), False
+        if spec.type == FieldType.IBAN and reading.value and self._has_vendor_field:
+            reason = self._doubt_about(reading.value)
+            reasons, is_confirmed_id = reasons + ([reason] if reason else []), not reason
+        elif spec.name == FieldRole.TAX_ID and reading.value:
+            is_confirmed_id = records.key_of(Kind.TAX_ID, reading.value) in self.found.tax_ids
+        history = History(
+            self.counts, self.freq_max, match, habit.agreement, habit.is_changed, is_confirmed_id
+        )
+        constants = Constants(project.alpha, project.rho, project.gamma)
+        weighed = weigh_field(spec, reading, self.words, history, constants)
+        if match and weighed.is_matched:
+            reasons.append(_how_matched(spec, match))
+        elif habit.is_changed:
+            is_currency = spec.type == FieldType.CURRENCY
+            reasons.append(Reason.USUAL_CURRENCY if is_currency else Reason.USUAL_PLACE)
+        return weighed, reasons
+
+    @property
+    def _has_vendor_field(self) -> bool:
+        return any(spec.name == FieldRole.VENDOR for spec in self.readings)
+
+    def _habit(self, spec: FieldSpec) -> Habit:
+        reading, found = self.readings[spec], self.found
+        if spec.type != FieldType.CURRENCY:
+            answers = [
+                each.answers[spec.name] for each in found.same_sender if spec.name in each.answers
+            ]
+            return habits.by_place(spec.type, reading, self.words, answers)
+        is_open = not habits.is_printed_currency(reading)
+        if is_open and (usual := records.set_currency(self.scope, found.vendor)):
+            return habits.with_currency(reading, usual, 1.0)
+        answered = [each for each in found.same_sender if spec.name in each.answers]
+        return habits.by_currency(spec.name, reading, answered or found.neighbours)
+
+    def _doubt_about(self, iban: str) -> Reason | None:
+        match = self.found.matches.get(FieldRole.VENDOR)
+        reason = ibans.reason_for(iban, records.ibans(self.scope, self.found.vendor))
+        if not reason and match and match.is_likely:
+            return Reason.UNPROVEN_IBAN if match.chance_without_iban < SURE_WITHOUT_IBAN else None
+        return reason
+
+
+def _how_matched(spec: FieldSpec, match: Match) -> Reason:
+    if spec.name != FieldRole.VENDOR or match.is_slip:
+        return Reason.SNAPPED
+    if match.known.has_tax_id:
+        return Reason.MATCHED_TAX_ID
+    return Reason.MATCHED_IBAN if match.known.has_iban else Reason.MATCHED_LIKENESS

@@ -1,0 +1,117 @@
+"""Looking vendors up, and what is confirmed about them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import cast
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from reviewapp.confidence.likeness import SHORTEST_NUMBER, digits_of, plain
+from reviewapp.models import DetailSource, Project, Vendor, VendorDetail
+from reviewapp.schema.fields import DateOrder, Value
+from reviewapp.schema.roles import FieldRole
+from reviewapp.schema.values import fold
+
+Kind = VendorDetail.Kind
+NAMES = (Kind.SPELLING, Kind.PRINTED)
+SEARCHED = (*NAMES, Kind.TAX_ID, Kind.IBAN, Kind.ADDRESS)
+LONGEST_KEY = 200
+MOST_SEARCHED = 200  # details of one vendor
+NO_BOUND = 2**63 - 1
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Whose answers may be used: a project's, but not one item's own, nor from `before` on."""
+
+    project: Project
+    own_item: int = 0
+    before: int = NO_BOUND  # an item's id
+
+    def allows(self, column: str) -> Q:
+        return Q(**{f"{column}__lt": self.before}) & ~Q(**{column: self.own_item})
+
+    @property
+    def details(self) -> QuerySet[VendorDetail]:
+        sources = DetailSource.objects.filter(self.allows("document"), detail=OuterRef("pk"))
+        return VendorDetail.objects.filter(Exists(sources) | ~Q(entered_by=None), is_removed=False)
+
+
+def key_of(kind: str, text: str) -> str:
+    if kind == Kind.TAX_ID and len(digits := digits_of(text)) >= SHORTEST_NUMBER:
+        return digits[:LONGEST_KEY]
+    return fold(text)[:LONGEST_KEY]
+
+
+def name_in(values: Mapping[str, Value]) -> str:
+    """The vendor among an item's values, which are by field name."""
+    return str(values.get(FieldRole.VENDOR) or "")
+
+
+def find(project: Project, name: str) -> Vendor | None:
+    """The vendor that has this spelling."""
+    spellings = VendorDetail.objects.filter(
+        project=project, kind=Kind.SPELLING, key=key_of(Kind.SPELLING, name)
+    )
+    return next((each.vendor for each in spellings.select_related("vendor")[:1]), None)
+
+
+def names_of(vendor: Vendor) -> list[str]:
+    """All that this vendor has been called, by people or on its documents."""
+    names = vendor.details.filter(kind__in=NAMES).order_by("-kind", "-pk")
+    return list(names.values_list("text", flat=True)[:MOST_SEARCHED])
+
+
+def ibans(scope: Scope, vendor: Vendor | None) -> list[str]:
+    return [detail.text for detail in _details(scope, vendor, Kind.IBAN)]
+
+
+def date_order(scope: Scope, vendor: Vendor | None) -> DateOrder | None:
+    """The order that an admin set, or else the only one that answers have shown."""
+    found = _details(scope, vendor, Kind.DATE_ORDER)
+    orders = [each for each in found if each.entered_by_id] or found
+    return cast(DateOrder, orders[0].text) if len(orders) == 1 else None
+
+
+def set_currency(scope: Scope, vendor: Vendor | None) -> str | None:
+    """The currency that an admin set."""
+    found = _details(scope, vendor, Kind.CURRENCY)
+    return next((each.text for each in found if each.entered_by_id), None)
+
+
+def _details(scope: Scope, vendor: Vendor | None, kind: str) -> list[VendorDetail]:
+    found = scope.details.filter(vendor=vendor, kind=kind) if vendor else []
+    return sorted(found, key=lambda detail: detail.pk)
+
+
+def search(project: Project, typed: str) -> QuerySet[Vendor]:
+    """Vendors with each typed word in a name, an address, a tax id or an IBAN."""
+    words = filter(None, map(plain, typed.split()[:10]))
+    return project.vendors.filter(*(Q(search_text__contains=word) for word in words))
+
+
+def tidy(vendors: Iterable[Vendor]) -> None:
+    """Call it after changing details. It removes those that nothing supports any longer, and the
+    vendor with its last spelling, so that no text outlives the items that gave it."""
+    for vendor in vendors:
+        sources = DetailSource.objects.filter(detail=OuterRef("pk"))
+        vendor.details.filter(~Exists(sources), entered_by=None).delete()
+        spellings = list(vendor.details.filter(kind=Kind.SPELLING).order_by("pk"))
+        if not spellings and (entered := vendor.details.exclude(entered_by=None).first()):
+            # What an admin entered needs a name to stand under.
+            spellings = [add_detail(vendor, Kind.SPELLING, vendor.name)]
+            vendor.details.filter(kind=Kind.SPELLING).update(entered_by=entered.entered_by_id)
+        if not spellings:
+            vendor.delete()
+            continue
+        if key_of(Kind.SPELLING, vendor.name) not in {each.key for each in spellings}:
+            vendor.name = spellings[0].text
+        searched = vendor.details.filter(kind__in=SEARCHED, is_removed=False).order_by("-kind")
+        texts = [vendor.name, *searched.values_list("text", flat=True)[:MOST_SEARCHED]]
+        vendor.search_text = "\n".join(dict.fromkeys(map(plain, texts)))
+        vendor.save()
+
+
+def add_detail(vendor: Vendor, kind: str, text: str) -> VendorDetail:
+    fresh = {"project_id": vendor.project_id, "text": text[:500]}
+    return vendor.details.get_or_create(kind=kind, key=key_of(kind, text), defaults=fresh)[0]
