@@ -110,3 +110,4 @@ def rebuild_outdated() -> None:
         with transaction.atomic():
             for item, entries in _answered(ids):
                 apply_reviews.learn_from(item, entries)
+            outdated.filter(item__in=ids).delete()  # nothing was left to learn from these
