@@ -42,7 +42,7 @@ function open() {
   current = ahead = null;
   if (notice) say(notice);
   if (id) {
-    const isDocument = Boolean(element.querySelector(".field"));
+    const isDocument = "documents" in element.dataset;
     const viewer = new Viewer(element.querySelector(".viewer"), !isDocument);
     const changed = () => (noteSeen(), keepDraft());
     const editor = new (isDocument ? Fields : Labels)(element, viewer, { save, changed });
@@ -54,7 +54,8 @@ function open() {
     activity.begin(0, null);
   }
   if (missed && hasTyping(missed)) {
-    showProblem(`What you typed for item ${missed} was not saved.`, { "Open that item": `/items/${missed}` });
+    const text = `Item ${missed} is no longer open to you, and what you typed in it may not be saved.`;
+    showProblem(text, { "Open that item": `/items/${missed}` });
   }
 }
 
@@ -77,9 +78,9 @@ function restoreTyping() {
   if (!isStale) return say("What you typed earlier is back, not yet saved.");
   // It would overwrite newer answers, so it is only offered.
   const listed = Object.entries(typed).map(([name, value]) => editor.describe(name, value));
-  showProblem(`Before this item last changed, you entered ${listed.join(", ")}. That was not saved.`, {
-    "Use it": () => (showProblem(""), editor.start(typed), keepDraft()),
-    "Discard it": () => (showProblem(""), dropDraft(id)),
+  showProblem(`This item has changed since you entered ${listed.join(", ")}.`, {
+    "Enter that again": () => (showProblem(""), editor.start(typed), keepDraft()),
+    "Discard": () => (showProblem(""), dropDraft(id)),
   });
 }
 

@@ -65,7 +65,7 @@ function type(event) {
 document.addEventListener("keydown", (event) => {
   const dialog = document.querySelector("dialog[open]");
   if (dialog) return choose(dialog, event);
-  const [name, argument] = commandFor(event, Boolean(current?.element.querySelector(".field")));
+  const [name, argument] = commandFor(event, Boolean(document.querySelector("[data-documents]")));
   if (commandNamed(name)) {
     event.preventDefault();
     run(name, event, argument);

@@ -58,6 +58,8 @@ export function showProblem(text, offers = {}) {
     problem.append(" ", control);
   }
   problem.hidden = !text;
+  // The message takes room from the fields.
+  if (text) document.querySelector(".field.active .value")?.scrollIntoView({ block: "nearest" });
 }
 
 const isSignedOut = (status) => status === 401 || status === 403;

@@ -1,4 +1,4 @@
-import random
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -89,22 +89,22 @@ def test_a_grid_saves_the_rest_when_one_image_has_moved_on(images, elog, reviewe
     assert reviewer.reviews.count() == 2
 
 
-def test_a_certified_gate_sends_only_doubtful_labels_to_the_grid(admin, visit):
-    random.seed(1)
+def test_a_certified_gate_sends_only_doubtful_labels_to_the_grid(admin, visit, monkeypatch):
+    # A lot that is drawn only while every item is an audit.
+    monkeypatch.setattr("reviewapp.models.items.random", SimpleNamespace(random=lambda: 0.9999))
     labels = [FieldSpec(name, FieldType.LABEL) for name in ("Plot", "Drawing")]
     project = definitions.create("shapes", Kind.IMAGES, labels)
     policy.change(project, None, {"target_error": 0.1, "audit_floor": 0.001})
     for number in range(40):
-        clear = (
-            {"Plot": 0.999, "Drawing": 0.001} if number % 2 else {"Plot": 0.001, "Drawing": 0.999}
-        )
-        answer(make_image(project, clear), admin, blind=True)
+        plot = 0.9 if number % 2 else 0.1
+        answer(make_image(project, {"Plot": plot, "Drawing": 1 - plot}), admin, blind=True)
     refitting.refit(project.pk)
 
-    assert make_image(project, clear).state == "done"
-    unsure = [make_image(project, {"Plot": SPLIT, "Drawing": 0.001}) for _ in range(3)]
+    assert make_image(project, {"Plot": 0.9999, "Drawing": 0.0001}).state == "done"
+    unsure = [make_image(project, {"Plot": SPLIT, "Drawing": 0.0001}) for _ in range(3)]
     page = visit(admin, "/projects/shapes/review/grid")
     expect(page.get_by_role("heading")).to_have_text("Tick each Plot")
+    expect(page.locator(".tile")).to_have_count(3)
     press(page, "a", "Space", "Enter")
     expect(page.get_by_role("heading")).to_contain_text("No images wait")
     assert [values_of(item)["Plot"] for item in unsure] == [False, True, True]
