@@ -1,7 +1,8 @@
 """What past answers say about any threshold, for pages and reports. None of it is a certificate.
 
-`weights` are the inverse of each answer's chance of being asked for. Overridden values count
-among all values and are never accepted.
+Every array is (answers,). `weights` are the inverse of each answer's chance of being asked for.
+Overridden values count among all values and are never accepted. The intervals are those of Clopper
+and Pearson (1934).
 """
 
 from dataclasses import dataclass

@@ -23,12 +23,12 @@ class KFit:
 
 
 def verdict(scores: ArrayLike) -> Flags:
-    """Whether the label applies. The members' scores lie along the last axis."""
+    """Whether the label applies: (...,), from the members' scores, (..., members)."""
     return np.asarray(scores, dtype=float).mean(axis=-1) > 0.5
 
 
 def level(scores: ArrayLike, k: float) -> Floats:
-    """C, from 0 (the members cancel out) to 1 (all are certain and agree)."""
+    """C, (...,), from scores (..., members). 0: the members cancel out; 1: all are certain."""
     votes = np.tanh(k * (np.asarray(scores, dtype=float) - 0.5) / 2)
     return np.minimum(np.abs(votes.mean(axis=-1)) / np.tanh(k / 4), 1.0)
 
@@ -36,7 +36,8 @@ def level(scores: ArrayLike, k: float) -> Floats:
 def fit_k(scores: ArrayLike, right: ArrayLike, weights: ArrayLike | None = None) -> KFit:
     """The k at which mean C equals the accuracy.
 
-    `weights` are the inverse of each answer's chance of being reviewed.
+    `scores` is (images, members). `right` and `weights` are (images,); a weight is the inverse of
+    the answer's chance of being reviewed.
     """
     right = np.asarray(right, dtype=float)
     if not len(right):
@@ -48,19 +49,17 @@ def fit_k(scores: ArrayLike, right: ArrayLike, weights: ArrayLike | None = None)
     def gap(k: float) -> float:
         return float(level(members, k) @ shares) - accuracy
 
-    # Mean C need not rise with k, so look for a change of sign before bisecting.
+    # Mean C need not rise with k, so look for a change of sign first.
     gaps = np.array([gap(k) for k in K_GRID])
     crossings = np.flatnonzero(gaps[:-1] * gaps[1:] < 0)
     if not len(crossings):
         nearest = int(np.argmin(np.abs(gaps)))
         miss = float(gaps[nearest])
         return KFit(float(K_GRID[nearest]), abs(miss) < 1e-9, accuracy, accuracy + miss)
-    first = crossings[0]
-    low, high = K_GRID[first], K_GRID[first + 1]
-    for _ in range(20):
-        middle = (low + high) / 2
-        low, high = (middle, high) if gap(middle) * gaps[first] > 0 else (low, middle)
-    return KFit(float(low), True, accuracy, accuracy + gap(low))
+    from scipy.optimize import brentq
+
+    k = float(brentq(gap, *K_GRID[crossings[0] : crossings[0] + 2], rtol=1e-6))
+    return KFit(k, True, accuracy, accuracy + gap(k))
 
 
 def _thinned(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -36,7 +36,7 @@ class Model:
         return float(self.predict_many([field_name], [features])[0])
 
     def predict_many(self, field_names: Sequence[str], features: Sequence[Features]) -> Floats:
-        """A feature that the model does not know, or that a row lacks, counts as 0."""
+        """(rows,). A feature that the model does not know, or that a row lacks, counts as 0."""
         probabilities = np.empty(len(features))
         for name, rows in _rows_by_field(field_names).items():
             own = self.fields.get(name, {})
@@ -93,7 +93,7 @@ def fit_from(
     own = _matrix([start.fields.get(name, {}) for name in groups], columns)
     spreads = np.where(np.isin(columns, OFFSETS), FIELD_OFFSET_SPREAD, FIELD_SPREAD)
     answers = [(table[rows], right[rows], weights[rows]) for rows in groups.values()]
-    shared_move, own_moves = _newton(answers, shared + own, spreads**-2.0)
+    shared_move, own_moves = _likeliest_moves(answers, shared + own, spreads)
 
     def named(coefficients: Floats) -> dict[str, float]:
         return dict(zip(columns, coefficients.round(5).tolist(), strict=True))
@@ -102,56 +102,29 @@ def fit_from(
     return Model(named(shared + shared_move), start.fields | fitted)
 
 
-def _newton(
-    answers: list[tuple[Floats, Floats, Floats]], start: Floats, stiffness: Floats
+def _likeliest_moves(
+    answers: list[tuple[Floats, Floats, Floats]], start: Floats, spreads: Floats
 ) -> tuple[Floats, Floats]:
-    """How far the answers move the shared coefficients, and each field's own, from `start`."""
-    shared_stiffness, identity = SHARED_SPREAD**-2, np.eye(start.shape[1])
+    """How far the answers move the coefficients from `start`, which is (fields, features).
 
-    def loss(shared: Floats, own: Floats) -> float:
-        total = (shared_stiffness * shared @ shared + (stiffness * own**2).sum()) / 2
-        for (table, right, weights), at in zip(answers, start + shared + own, strict=True):
+    Returns the move that all fields share, (features,), and each field's own, (fields, features).
+    """
+    from scipy.optimize import minimize
+
+    scale = np.vstack([np.full_like(spreads, SHARED_SPREAD), np.broadcast_to(spreads, start.shape)])
+
+    def loss_and_slopes(deviations: Floats) -> tuple[float, Floats]:
+        moves = deviations.reshape(scale.shape) * scale
+        loss, slopes = deviations @ deviations / 2, []
+        for (table, right, weights), at in zip(answers, start + moves[0] + moves[1:], strict=True):
             odds = table @ at
-            total += weights @ (np.logaddexp(0, odds) - right * odds)
-        return float(total)
+            loss += weights @ (np.logaddexp(0, odds) - right * odds)
+            slopes.append(table.T @ (weights * (_sigmoid(odds) - right)))
+        return loss, (np.vstack([np.sum(slopes, axis=0), *slopes]) * scale).ravel() + deviations
 
-    shared, own = np.zeros(start.shape[1]), np.zeros(start.shape)
-    current = loss(shared, own)
-    for _ in range(50):
-        slopes, curvatures = _derivatives(answers, start + shared + own)
-        # Fields meet only in the shared part, so each is eliminated alone (a Schur complement).
-        inverses = np.linalg.inv(curvatures + stiffness * identity)
-        own_slopes, passed_on = slopes + stiffness * own, curvatures @ inverses
-        shared_step = np.linalg.solve(
-            (curvatures - passed_on @ curvatures).sum(axis=0) + shared_stiffness * identity,
-            slopes.sum(axis=0)
-            + shared_stiffness * shared
-            - np.einsum("fij,fj->i", passed_on, own_slopes),
-        )
-        own_step = np.einsum("fij,fj->fi", inverses, own_slopes - curvatures @ shared_step)
-        while (improved := loss(shared - shared_step, own - own_step)) > current + 1e-6:
-            shared_step, own_step = shared_step / 2, own_step / 2
-        shared, own, gain, current = (
-            shared - shared_step,
-            own - own_step,
-            current - improved,
-            improved,
-        )
-        if gain < 1e-4:
-            break
-    return shared, own
-
-
-def _derivatives(
-    answers: list[tuple[Floats, Floats, Floats]], coefficients: Floats
-) -> tuple[Floats, Floats]:
-    """The gradient and the Hessian of each field's log loss."""
-    slopes, curvatures = [], []
-    for (table, right, weights), at in zip(answers, coefficients, strict=True):
-        chance = _sigmoid(table @ at)
-        slopes.append(table.T @ (weights * (chance - right)))
-        curvatures.append((table.T * (weights * chance * (1 - chance))) @ table)
-    return np.array(slopes), np.array(curvatures)
+    best = minimize(loss_and_slopes, np.zeros(scale.size), jac=True, method="L-BFGS-B")
+    moves = best.x.reshape(scale.shape) * scale
+    return moves[0], moves[1:]
 
 
 def _rows_by_field(field_names: Sequence[str]) -> dict[str, list[int]]:

@@ -49,7 +49,7 @@ def word_confidence(
 def entity_coverage(
     predicted: ArrayLike, true: ArrayLike, confidence: ArrayLike, threshold: float
 ) -> Coverage:
-    """TEC over the tags of words, where "O" marks a word outside every entity."""
+    """TEC over arrays that are all (words,). The tag "O" marks a word outside every entity."""
     predicted, true = np.asarray(predicted, dtype=str), np.asarray(true, dtype=str)
     accepted = (predicted != "O") & (np.asarray(confidence) >= threshold)
     count, right = int(accepted.sum()), int((accepted & (predicted == true)).sum())
