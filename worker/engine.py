@@ -1,16 +1,14 @@
 """The Engine that Django's services call. Each model is imported and loaded on first use."""
 
 from collections.abc import Sequence
-from functools import partial
-
-import numpy as np
 
 from reviewapp.schema.architectures import DEFAULT
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.engine import Content, Example, RawScores
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind, Value
+from reviewapp.schema.fields import FieldSpec, Kind, Value
 from reviewapp.schema.limits import UnreadableFile
-from reviewapp.schema.readings import AnsweredDocument, Box
+from reviewapp.schema.readings import Box
+from worker.architectures import model_for
 from worker.device import device
 from worker.papers.weights import architecture_of
 
@@ -62,53 +60,13 @@ def _read_document(data: bytes, previews: bool) -> Content | UnreadableFile:
 
 
 def predict(content: Content, fields: Sequence[FieldSpec], weights: bytes | None) -> RawScores:
-    paper_model = None if architecture_of(weights) == DEFAULT else weights
-    if content.embedding is not None or content.pixels is not None:
-        labels = [field.name for field in fields]
-        if paper_model and content.pixels is not None:
-            from worker.papers import images
-
-            return dict(images.score_labels(content.pixels, labels, paper_model))
-        if content.embedding is None:  # the project's own network is not trained yet
-            return {}
-        from worker.images.heads import score_labels
-
-        scores = score_labels(content.embedding[None], labels, weights)
-        return {label: members[0] for label, members in scores.items()}
-    from worker.documents.fields.extract import extract
-
-    if paper_model:
-        from worker.papers import documents
-
-        return dict(extract(content.text, fields, other=partial(documents.read, paper_model)))
-    return dict(extract(content.text, fields, weights))
+    return model_for(fields, architecture_of(weights)).predict(content, fields, weights)
 
 
 def train(
     examples: list[Example], fields: Sequence[FieldSpec], architecture: str = DEFAULT
 ) -> bytes:
-    if all(field.type == FieldType.LABEL for field in fields):
-        return _train_on_images(examples, [field.name for field in fields], architecture)
-    answered = [AnsweredDocument(content.text, known) for content, known in examples]
-    if architecture == DEFAULT:
-        from worker.training.retrain import retrain
-
-        return retrain(answered, fields)
-    from worker.papers import documents
-
-    return documents.train(architecture, answered, fields)
-
-
-def _train_on_images(examples: list[Example], labels: list[str], architecture: str) -> bytes:
-    answers = [{label: bool(value) for label, value in known.items()} for _, known in examples]
-    if architecture == DEFAULT:
-        from worker.images.heads import train_heads
-
-        return train_heads(np.array([each.embedding for each, _ in examples]), answers, labels)
-    from worker.papers import images
-
-    pixels = np.array([each.pixels for each, _ in examples])
-    return images.train(architecture, pixels, answers, labels)
+    return model_for(fields, architecture).train(examples, fields)
 
 
 def cut(data: bytes, pages: list[int], box: Box | None) -> bytes:
