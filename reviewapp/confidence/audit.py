@@ -9,7 +9,7 @@ BLIND_SHARE, BLIND_SHARE_WHEN_ONLY_THEY_COUNT = 0.2, 0.8
 # The first audits are all filled in, so that a new team sees what the model reads.
 FIRST_SEEN_AUDITS = 20
 BACKLOG_SAMPLE, BACKLOG_SHARE = 2_000, 0.1
-EAGERNESS = 0.6
+EAGERNESS = 1.0
 # While nothing is accepted an audit costs little, but its chance falls after this many.
 PATIENCE = 1_000
 FOR_AN_UNPROVEN_FIELD = 0.5

@@ -21,9 +21,9 @@ LEVELS = len(BUDGETS)
 
 # The gambler backs a guess at the error, as a share of the target. These constants shape only how
 # soon a good budget passes, never how often a bad one does.
-FIRST_GUESS, FIRST_GUESS_WEIGHT = 0.15, 0.5
+FIRST_GUESS, FIRST_GUESS_WEIGHT = 0.1, 4.0
 GUESS_RANGE = (0.05, 0.75)
-ERRORS_TO_DOUBT_MODEL = 3.0
+ERRORS_TO_DOUBT_MODEL = 1.5
 
 # A CUSUM chart (Page 1954) for an error of ALARM_FACTOR times the target. Five errors close
 # together ring it.

@@ -18,7 +18,7 @@ def test_everything_is_audited_at_first_and_the_floor_holds_later():
 
 def test_audits_go_on_while_they_would_soon_buy_a_larger_budget():
     doubt = np.where(every(2, 140), 0.015, 0.0001)
-    assert audit_chance(certificate(right(140), doubt=doubt)) > 0.2
+    assert audit_chance(certificate(np.arange(140) == 1, doubt=doubt)) > 0.2
 
 
 def test_the_audit_thins_out_even_if_nothing_is_ever_certified():

@@ -17,9 +17,9 @@ def test_an_item_within_the_budget_is_untouched():
     assert unchecked(values([0.01, 0.03, 0.02]), 0.061) == [True, True, True]
 
 
-def test_an_open_item_keeps_only_a_quarter_of_the_budget():
-    assert unchecked(values([0.01, 0.03, 0.02]), 0.059) == [True, False, False]
-    assert unchecked(values([0.01, 0.02, 0], [False, False, True]), 0.06) == [True, False, False]
+def test_an_open_item_keeps_only_a_tenth_of_the_budget():
+    assert unchecked(values([0.005, 0.03, 0.02]), 0.054) == [True, False, False]
+    assert unchecked(values([0.005, 0.02, 0], [False, False, True]), 0.06) == [True, False, False]
 
 
 def test_no_budget_accepts_only_what_passes_by_hand():
@@ -36,5 +36,5 @@ def test_what_is_left_unchecked_never_exceeds_the_budget_and_guards_only_tighten
     assert np.isinf(tightened[guarded | items.asked]).all()
     for budget in (0.001, 0.05, 0.3):
         left = plain <= budget
-        allowed = np.where(left.all(axis=1), budget, budget / 4)
+        allowed = np.where(left.all(axis=1), budget, budget / 10)
         assert ((items.doubt * left).sum(axis=1) <= allowed + 1e-12).all()
