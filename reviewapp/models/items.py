@@ -140,6 +140,7 @@ class Reading(models.Model):
     """What was read off an item's pages, kept so that new models need not read the file again."""
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="reading")
+    version = models.PositiveSmallIntegerField(default=1)  # of schema.shipped.CONTENT_VERSIONS
     previews = models.JSONField()  # for each page: content_type, width and height
     words = models.JSONField(default=list)  # for each: text, page, box, line and score
     page_sizes = models.JSONField(default=list)

@@ -1,7 +1,10 @@
+from typing import Any
+
 from django.db import models
 
 from reviewapp.models.projects import Project
 from reviewapp.schema.architectures import ARCHITECTURES, DEFAULT
+from reviewapp.schema.shipped import model_version
 
 
 class Extractor(models.Model):
@@ -20,6 +23,10 @@ class Extractor(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     architecture = models.CharField(max_length=20, default=DEFAULT)
     weights = models.CharField(max_length=200, blank=True)  # a stored file; blank for the shipped
+    # Of the shipped models, OCR and rules that it is made of. Each prediction names its extractor.
+    version = models.CharField(max_length=40)
+    is_catching_up = models.BooleanField(default=False)  # it has earlier audits yet to read
+    trained_through = models.BigIntegerField(default=0)  # the last item that it may have seen
     items_used = models.PositiveIntegerField(default=0)
     # On answers held out of training: {field: {"judged": n, "before": right, "after": right}}.
     comparison = models.JSONField(default=dict)
@@ -34,6 +41,14 @@ class Extractor(models.Model):
                 name="one_live_and_one_shadow",
             ),
         ]
+
+    def save(self, **options: Any) -> None:
+        self.version = self.version or model_version(self.project.kind)
+        super().save(**options)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.version != model_version(self.project.kind)
 
     @property
     def title(self) -> str:

@@ -24,6 +24,8 @@ def certificate_for(
 
     `project` and `fields` may carry settings that are not saved.
     """
+    if extractor.is_catching_up:  # the audits that it has not read may contradict the others
+        return Certificate(), None
     fields = [field for field in fields if field.need == Field.Need.REQUIRED]
     found = evidence.load(extractor, project, fields)
     unproven, start = _unproven(found.audits.answered[: found.counted], fields)

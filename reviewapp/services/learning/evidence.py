@@ -13,7 +13,7 @@ from django.utils import timezone
 from reviewapp.confidence.arrays import Flags, Integers
 from reviewapp.confidence.certificate import Audits
 from reviewapp.confidence.gate import Values
-from reviewapp.models import Extractor, Field, Item, Outcome, Project
+from reviewapp.models import Extractor, Field, Item, Outcome, Project, State
 from reviewapp.schema.fields import FieldType
 from reviewapp.services.common.queries import ids_in
 from reviewapp.services.gate import audit_sampling
@@ -50,6 +50,20 @@ def counts_from(project: Project) -> datetime | None:
 
 def uncounted(extractor: Extractor) -> QuerySet[Outcome]:
     return extractor.outcomes.filter(counted_at=None, drawn_at__isnull=False)
+
+
+def unread_audits(extractor: Extractor) -> QuerySet[Item]:
+    """Answered audits that would be evidence for this extractor, latest first."""
+    project = extractor.project
+    audits = project.items.filter(
+        state=State.DONE,
+        is_audit__in=[True],
+        reading__isnull=False,
+        pk__gt=extractor.trained_through,
+    )
+    if since := counts_from(project):
+        audits = audits.filter(drawn_at__gt=since)
+    return audits.exclude(predictions__extractor=extractor).order_by("-drawn_at")
 
 
 def count_new_answers(extractor: Extractor) -> None:

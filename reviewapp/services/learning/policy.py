@@ -50,12 +50,12 @@ def change(row: Project | Field, user: User | None, values: Mapping[str, Any]) -
             before={name: before[name] for name in after},
             after=after,
         )
-    refitting.refit(project_id, force=True)
+    refitting.recertify(project_id)
 
 
 def use_model(extractor: Extractor, user: User) -> None:
     promotion.make_live(extractor, user)
-    refitting.refit(extractor.project_id, force=True)
+    refitting.recertify(extractor.project_id)
 
 
 def roll_back(logged: PolicyChange, user: User) -> None:

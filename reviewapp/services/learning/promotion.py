@@ -4,6 +4,7 @@ from django.db import transaction
 
 from reviewapp.models import Extractor, PolicyChange, Project, User
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.learning import evidence
 from reviewapp.services.projects import live_versions
 
 Status = Extractor.Status
@@ -22,7 +23,7 @@ def gain_of(extractor: Extractor) -> float:
 def promote_shadow_if_ready(project: Project) -> bool:
     """A shadow goes live once its own evidence automates as much as the live model's does."""
     live, *shadows = live_versions.running(project)
-    if not shadows:
+    if not shadows or live.is_catching_up or shadows[0].is_catching_up:
         return False
     old, new = (live_versions.automation(each) for each in (live, *shadows))
     is_much_better = gain_of(shadows[0]) >= GAIN_WORTH_STARTING_OVER and not _is_about_to_start(
@@ -48,8 +49,11 @@ def make_live(extractor: Extractor, user: User | None) -> None:
     old = live_versions.live(project)
     if old == extractor:
         raise Refused("That model is already live.")
+    if extractor.is_outdated:
+        raise Refused("That model came from an earlier version of the app, and can no longer run.")
     project.extractors.filter(status__in=[Status.LIVE, Status.SHADOW]).update(status=Status.RETIRED)
-    project.extractors.filter(pk=extractor.pk).update(status=Status.LIVE)
+    is_behind = extractor.status != Status.SHADOW and evidence.unread_audits(extractor).exists()
+    project.extractors.filter(pk=extractor.pk).update(status=Status.LIVE, is_catching_up=is_behind)
     if user:  # later trainings follow the admin's latest choice
         Project.objects.filter(pk=project.pk).update(architecture=extractor.architecture)
     PolicyChange.objects.create(

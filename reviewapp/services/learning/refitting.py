@@ -20,24 +20,40 @@ REFIT_AT_GROWTH = 1.02
 VERSIONS_KEPT = 200  # and every hundredth before them
 
 
-def refit(project_id: int, *, force: bool = False) -> None:
-    """Save a new version if anything has changed, or with `force` so that items route again."""
+def refit(project_id: int) -> None:
+    """Learn from the answers, and save a new version if anything has changed."""
     Project.objects.filter(pk=project_id).update(refit_due=False)
+    _update(project_id, new_policy=False)
+
+
+def recertify(project_id: int) -> None:
+    """Save a new version for a change of settings or of model, so that items are routed again.
+
+    It fits nothing, which keeps a page quick and SciPy's optimisers out of the web process.
+    """
+    _update(project_id, new_policy=True)
+
+
+def _update(project_id: int, new_policy: bool) -> None:
     saved = False
     while not saved:
         project = Project.objects.get(pk=project_id)
-        saved = all(_refit(extractor, force) for extractor in live_versions.running(project))
+        saved = all(_refit(extractor, new_policy) for extractor in live_versions.running(project))
     if promotion.promote_shadow_if_ready(project):
-        refit(project_id, force=True)
+        recertify(project_id)
 
 
-def _refit(extractor: Extractor, force: bool) -> bool:
+def _refit(extractor: Extractor, new_policy: bool) -> bool:
     """False if another refit finished first, so that this one may rest on an older policy."""
     project, old = extractor.project, live_versions.calibration_of(extractor)
     fields = list(project.fields.all())
     new = Calibration(project=project, extractor=extractor)
     answers = extractor.outcomes.count()
-    if answers == old.answers or old.answers < answers < old.answers * REFIT_AT_GROWTH:
+    if (
+        new_policy
+        or old.answers == answers
+        or old.answers < answers < old.answers * REFIT_AT_GROWTH
+    ):
         new.answers, new.probability, new.k_fits = old.answers, old.probability, old.k_fits
     else:
         new.answers, new.probability = answers, _fit_probability(extractor, fields)
@@ -51,12 +67,12 @@ def _refit(extractor: Extractor, force: bool) -> bool:
         if before.budget:
             withdrawing.check(extractor, probability.Model.from_json(new.probability))
     certificate = _certify(extractor, fields)
-    if not force and certificate.audits <= before.audits:
+    if not new_policy and certificate.audits <= before.audits:
         certificate = _no_laxer(certificate, before)
     new.certificate = asdict(certificate)
     new.held = list(vendor_holds.holds_of(project).order_by("pk").values_list("pk", flat=True))
 
-    changes_routes = force or _routing_inputs(new) != _routing_inputs(old)
+    changes_routes = new_policy or _routing_inputs(new) != _routing_inputs(old)
     if not changes_routes and new.certificate == old.certificate:
         return True
     return _save(new, old, changes_routes)

@@ -20,10 +20,9 @@ from reviewapp.schema.values import same_value
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.clock import lease_holds
 from reviewapp.services.common.errors import Refused
-from reviewapp.services.gate.assessing import Assessor
-from reviewapp.services.learning import refitting
+from reviewapp.services.learning import refitting, rereading
 from reviewapp.services.projects import definitions, live_versions
-from reviewapp.services.scoring import pipeline
+from reviewapp.services.scoring import contents
 
 log = logging.getLogger(__name__)
 Status = Extractor.Status
@@ -82,10 +81,7 @@ def _add_extractor(project: Project, status: str, **details: object) -> Extracto
 def has_work(project: Project) -> bool:
     if Project.objects.filter(lease_holds("training_until", LEASE), pk=project.pk).exists():
         return False
-    if is_due(project):
-        return True
-    retrained = project.extractors.count() > 1
-    return retrained and any(_unread_by(each).exists() for each in live_versions.running(project))
+    return is_due(project) or rereading.has_work(project)
 
 
 def train_waiting(engine: Engine) -> None:
@@ -106,8 +102,7 @@ def _train_under_lease(engine: Engine, project: Project) -> None:
     with jobs.repeating(lambda: row.update(training_until=timezone.now() + LEASE), 30):
         if is_due(project):
             retrain(engine, project)
-        for extractor in live_versions.running(project):
-            _read_waiting_items(engine, extractor)
+        rereading.catch_up(engine, project)
     row.update(training_until=None, training_failed=False)
 
 
@@ -121,11 +116,14 @@ def retrain(engine: Engine, project: Project) -> Extractor:
     answered = answered_items(project)
     count = answered.count()
     latest = answered.order_by("-id").select_related("reading").prefetch_related("entries__field")
+    if is_upgrade := live_versions.live(project).is_catching_up:
+        latest = latest.filter(pk__lt=_first_kept_as_evidence(answered))
+    items = list(latest[:MOST_ITEMS])
     training: list[Example] = []
     held_out: list[Example] = []
-    for item in latest[:MOST_ITEMS]:
+    for item in items:
         known = {entry.field.name: entry.value for entry in item.entries.all() if entry.answered}
-        content = pipeline.stored_content(engine, item, embed)
+        content = contents.stored(engine, item, embed)
         (training if item.pk % HELD_OUT_EVERY else held_out).append((content, known))
 
     weights = engine.train(training, specs, architecture)
@@ -152,10 +150,19 @@ def retrain(engine: Engine, project: Project) -> Extractor:
             architecture=architecture,
             weights=name,
             items_used=count,
+            trained_through=items[0].pk if items else 0,
+            is_catching_up=is_upgrade and better,
             comparison=comparison,
         )
     refitting.refit(project.pk)
     return candidate
+
+
+def _first_kept_as_evidence(answered: QuerySet[Item]) -> int:
+    """After an upgrade the latest answers stay out of training, so that they can certify it."""
+    ids = list(answered.order_by("-id").values_list("pk", flat=True)[:MOST_ITEMS])
+    kept = min(len(ids) // 2, len(ids) - FEWEST_ITEMS)
+    return ids[kept - 1] if kept > 0 else max(ids, default=0) + 1
 
 
 def _compare(
@@ -183,22 +190,3 @@ def _is_right(spec: FieldSpec, raw: RawScores, answer: Value) -> bool:
     # The date order is settled later, from the vendor and the project.
     readings = [scores.value, *scores.date_by_order.values()]
     return any(same_value(spec.type, value, answer) for value in readings)
-
-
-def _unread_by(extractor: Extractor) -> QuerySet[Item]:
-    waiting = extractor.project.items.filter(state=State.REVIEW, revision=0)
-    return waiting.exclude(predictions__extractor=extractor)
-
-
-def _read_waiting_items(engine: Engine, extractor: Extractor) -> None:
-    """Give items that were scored before this model existed its predictions, from stored text."""
-    assessor = Assessor(extractor)
-    specs = [field.spec for field in assessor.fields.values()]
-    for item_id in list(_unread_by(extractor).order_by("turn", "id").values_list("pk", flat=True)):
-        if not (item := _unread_by(extractor).filter(pk=item_id).first()):
-            continue
-        content = pipeline.stored_content(engine, item, extractor.needs_embedding)
-        raw = engine.predict(content, specs, storage.weights(extractor.weights))
-        with transaction.atomic():
-            if Item.objects.select_for_update().filter(pk=item_id, revision=0, deleted_at=None):
-                pipeline.save_predictions(assessor, item, raw)

@@ -55,7 +55,7 @@ def remove_field(field: Field) -> None:
         field.delete()
         for item in project.items.filter(state=State.REVIEW).exclude(entries__waiting=True):
             apply_reviews.update_state(item, apply_reviews.entries_of(item))
-    refitting.refit(project.pk, force=True)
+    refitting.recertify(project.pk)
 
 
 def losses(project: Project) -> list[str]:

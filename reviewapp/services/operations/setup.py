@@ -7,6 +7,7 @@ from django.db import transaction
 
 from reviewapp.models import Field, Project, Role, User
 from reviewapp.schema.builtin import BUILTIN_PROJECTS, OPTIONAL_FIELDS
+from reviewapp.services.learning import upgrading
 from reviewapp.services.operations import migrating
 from reviewapp.services.projects import definitions
 
@@ -16,6 +17,7 @@ FIRST_ADMIN = "admin"
 def prepare() -> str | None:
     """Migrate and seed. Returns the first admin's password if a random one was made just now."""
     migrating.migrate()
+    upgrading.adopt_shipped_models()
     return None if User.objects.exists() else _seed()
 
 

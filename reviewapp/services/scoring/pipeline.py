@@ -3,14 +3,11 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import transaction
 
-from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Reading, Review, State
+from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Review, State
 from reviewapp.schema.engine import Content, Engine, EngineUnavailable, RawScores
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import UnreadableFile
@@ -20,8 +17,9 @@ from reviewapp.services.gate import audit_sampling
 from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.projects import live_versions
 from reviewapp.services.review import reviews
-from reviewapp.services.scoring import claims, routing, self_test
+from reviewapp.services.scoring import claims, contents, routing, self_test
 from reviewapp.services.scoring.pauses import Pauses
+from reviewapp.services.vendors.records import NO_BOUND
 
 log = logging.getLogger(__name__)
 
@@ -100,16 +98,15 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
     extractors = live_versions.running(project)
     if items[0].attempts > 1:  # was the last attempt's failure this file's fault?
         self_test.check(engine, project, extractors)
-    originals = [_original(engine, item) for item in items]
+    originals = [contents.original(engine, item) for item in items]
     embed = any(each.needs_embedding for each in extractors)
-    contents = engine.read(Kind(project.kind), originals, True, embed)
+    read = engine.read(Kind(project.kind), originals, True, embed)
     scored = {}
-    for item, content in zip(items, contents, strict=True):
+    for item, content in zip(items, read, strict=True):
         if isinstance(content, UnreadableFile):
             claim.items.filter(pk=item.pk).update(state=State.FAILED, error=str(content))
             continue
-        for page, preview in enumerate(content.previews):
-            storage.write(storage.preview_name(item, page), preview.data)
+        contents.save_previews(item, content)
         raw = {
             each: engine.predict(content, specs, storage.weights(each.weights))
             for each in extractors
@@ -118,18 +115,6 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
     ids = list(scored)
     for start in range(0, len(ids), STORED_TOGETHER):
         store(claim, project.pk, {pk: scored[pk] for pk in ids[start : start + STORED_TOGETHER]})
-
-
-def _original(engine: Engine, item: Item) -> bytes:
-    name = storage.original_name(item)
-    try:
-        if item.part and item.parent and not default_storage.exists(name):
-            whole = storage.read(storage.original_name(item.parent))
-            storage.write(name, engine.cut(whole, item.part["pages"], item.part["box"]))
-        return storage.read(name)
-    except OSError as error:
-        storage.check()  # is it this file, or all of them?
-        raise UnreadableFile(f"The stored file cannot be read: {error.strerror}.") from error
 
 
 def store(
@@ -148,11 +133,11 @@ def store(
                 claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
                 continue
             item.project, item.pages = project, len(content.text.page_sizes)
-            item.reading = _save_reading(item, content)
+            contents.save(item, content)
             for shadow in shadows:
                 if shadow.extractor in raw:
-                    save_predictions(shadow, item, raw[shadow.extractor])
-            entries = save_predictions(live, item, raw[live.extractor])
+                    save_predictions(shadow, item, raw[shadow.extractor], content)
+            entries = save_predictions(live, item, raw[live.extractor], content)
             known, item.known_answers = item.known_answers, None
             routing.route(item, entries, lottery)
             if known is not None:
@@ -168,40 +153,15 @@ def _is_outdated(raw: dict[Extractor, RawScores], live: Assessor) -> bool:
     return live.project.has_documents and not names <= raw[live.extractor].keys()
 
 
-def stored_content(engine: Engine, item: Item, embed: bool) -> Content:
-    """Adds the embedding if it is wanted now, and was not when the image was read."""
-    content = item.reading.content
-    if not embed or content.embedding is not None or content.pixels is None:
-        return content
-    (again,) = engine.read(Kind.IMAGES, [_original(engine, item)], False)
-    if isinstance(again, UnreadableFile):
-        raise again
-    Reading.objects.filter(item=item).update(embedding=_packed(again.embedding, np.float32))
-    return replace(content, embedding=again.embedding)
+def save_predictions(
+    assessor: Assessor, item: Item, raw: RawScores, content: Content, before: int = NO_BOUND
+) -> Sequence[Entry]:
+    """Store an extractor's predictions with their first assessment; the entries stay unsaved.
 
-
-def _packed(numbers: np.ndarray | None, kind: type) -> bytes | None:
-    return None if numbers is None else numbers.astype(kind).tobytes()
-
-
-def _save_reading(item: Item, content: Content) -> Reading:
-    return Reading.objects.create(
-        item=item,
-        previews=[
-            {"content_type": page.content_type, "width": page.width, "height": page.height}
-            for page in content.previews
-        ],
-        words=[[w.text, w.page, w.box, w.line, w.score] for w in content.text.words],
-        page_sizes=content.text.page_sizes,
-        embedding=_packed(content.embedding, np.float32),
-        pixels=_packed(content.pixels, np.uint8),
-    )
-
-
-def save_predictions(assessor: Assessor, item: Item, raw: RawScores) -> Sequence[Entry]:
-    """Store an extractor's predictions with their first assessment; the entries stay unsaved."""
+    Only items whose id is below `before` inform the assessment.
+    """
     predictions = assessor.predictions(item, raw)
-    entries = assessor.assess(item, predictions, item.reading.content.text.words)
+    entries = assessor.assess(item, predictions, content.text.words, before)
     for prediction, entry in zip(predictions, entries, strict=True):
         for name in routing.ASSESSED:
             setattr(prediction, name, getattr(entry, name))

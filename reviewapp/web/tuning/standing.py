@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from reviewapp.confidence.certificate import Certificate
-from reviewapp.models import Field, Item, Project
+from reviewapp.models import Extractor, Field, Item, Project
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.gate import audit_sampling, vendor_holds
 from reviewapp.services.learning import evidence, retraining
@@ -14,6 +14,7 @@ from reviewapp.services.learning.forecasting import Forecast, Holdup
 from reviewapp.services.projects import live_versions
 
 AUDITS_WORTH_NAMING = 5  # fewer than this wait behind an open one whenever people work side by side
+NEWS_FOR = timedelta(days=7)
 ADVICE = {
     Reason.ALWAYS_REVIEW: "It is set to “always review”. Switch that off to let evidence decide.",
     Reason.OVER_LIMIT: "Its amounts are over the amount limit. Raise the limit if that is safe.",
@@ -34,6 +35,8 @@ ADVICE = {
 def when(project: Project, forecast: Forecast) -> str:
     certificate, reviews = forecast.certificate, forecast.reviews_needed
     has_started = forecast.passing > 0
+    if live_versions.live(project).is_catching_up:
+        return "The model has changed. People check everything until it has read the stored audits."
     if certificate.wrong > project.target_error * certificate.audits:
         return (
             "The thresholds set by hand leave more items wrong than the target allows, so no other"
@@ -76,9 +79,9 @@ def setting_of(field: Field) -> str:
 
 
 def alerts(project: Project, certificate: Certificate) -> list[str]:
-    found = []
+    found = _after_an_upgrade(project)
     last = project.withdrawals.order_by("id").last()
-    if last and (not certificate.budget or last.created_at > timezone.now() - timedelta(days=7)):
+    if last and (not certificate.budget or last.created_at > timezone.now() - NEWS_FOR):
         found.append(
             f"Automation was stopped on {timezone.localtime(last.created_at):%-d %B}, because"
             f" {last.get_cause_display()}. Only later audits count."
@@ -103,6 +106,18 @@ def alerts(project: Project, certificate: Certificate) -> list[str]:
     if waiting := audit_sampling.undrawn(project).count():
         found.append(f"{waiting:,} items wait until the audits ahead of them are answered.")
     return found
+
+
+def _after_an_upgrade(project: Project) -> list[str]:
+    extractors = list(project.extractors.order_by("number"))
+    outdated = [each for each in extractors if each.is_outdated]
+    first = next((each for each in extractors if not each.is_outdated), None)
+    if not outdated or not first or first.created_at < timezone.now() - NEWS_FOR:
+        return []
+    sentence = "An upgrade changed the models, so the stored audits are read again to prove them."
+    if any(each.weights and each.status == Extractor.Status.RETIRED for each in outdated):
+        sentence += " This project’s own model is trained again from its stored answers."
+    return [sentence]
 
 
 def stuck_audit(project: Project) -> tuple[Item, int] | None:
