@@ -1,6 +1,7 @@
 """Run the real `pilot` and `score` commands on public data, and judge what they wrote.
 
-python -m benchmarks.pilots DATA {adbuy,wild,sroie,score-sroie,score-elog} [--cached-text FOLDER]
+python -m benchmarks.pilots DATA {travel,sroie,adbuy,elog,score-sroie,score-elog}
+    [--target-error SHARE] [--cached-text FOLDER]
 """
 
 import argparse
@@ -9,7 +10,6 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -45,6 +45,17 @@ def pilot(project: str, folder: Path, scratch: Path, *options: object) -> Result
     return by_file((scratch / "results.jsonl").read_text())
 
 
+def held_out(source: Path, names: set[str], scratch: Path) -> Path:
+    """A labelled folder of only these files, in the order of the source's rows."""
+    (folder := scratch / "held-out").mkdir()
+    header, *lines = (source / "labels.csv").read_text().splitlines()
+    kept = [line for line in lines if line.split(",")[0] in names]
+    (folder / "labels.csv").write_text("\n".join([header, *kept]))
+    for name in names:
+        (folder / name).symlink_to((source / name).resolve())
+    return folder
+
+
 def print_accuracy(
     title: str, fields: list[FieldSpec], rows: list[Labelled], results: Results
 ) -> None:
@@ -57,31 +68,35 @@ def print_accuracy(
     print(f"{title}: {sum(right) / len(right):.1%} of {len(right)} values right")
 
 
-def adbuy(data: Path, scratch: Path) -> None:
+def adbuy(data: Path, scratch: Path, target: str) -> None:
     fields = [f"--field={spec.name}:{spec.type}" for spec in ADBUY_FIELDS]
     run("project", "create", "adbuy", *fields)
-    results = pilot("adbuy", data / "adbuy", scratch, "--date-order=mdy", "--target-error=0.05")
+    results = pilot("adbuy", data / "adbuy", scratch, "--date-order=mdy", target)
     later = read_labelled_folder(data / "adbuy", ADBUY_FIELDS).rows[100:]
     print_accuracy("After the first 100", ADBUY_FIELDS, later, results)
     unstudied = [row for row in later if splits.outside_split(row.name) == "test"]
     print_accuracy("Of those, the test split", ADBUY_FIELDS, unstudied, results)
 
 
-def wild(data: Path, scratch: Path) -> None:
-    pilot("receipts", data / "receipts-wild", scratch, "--target-error=0.05")
+def travel(data: Path, scratch: Path, target: str) -> None:
+    source = data / "receipts-travel"
+    rows = enumerate(splits.rows(source / "labels.csv"))
+    names = {row["file"] for position, row in rows if splits.travel_split(position) == "test"}
+    pilot("receipts", held_out(source, names, scratch), scratch, target)
 
 
-def sroie(data: Path, scratch: Path) -> None:
-    """Only receipts that neither the weights nor the prior have seen."""
-    source, folder = data / "receipts-sroie", scratch / "held-out"
-    folder.mkdir()
-    header, *lines = (source / "labels.csv").read_text().splitlines()
-    held_out = set().union(*(_sroie_files(source, split) for split in ("test", "unseen")))
-    kept = [line for line in lines if line.split(",")[0] in held_out]
-    (folder / "labels.csv").write_text("\n".join([header, *kept]))
-    for name in held_out:
-        (folder / name).symlink_to((source / name).resolve())
-    pilot("receipts", folder, scratch, "--target-error=0.05")
+def sroie(data: Path, scratch: Path, target: str) -> None:
+    source = data / "receipts-sroie"
+    names = _sroie_files(source, "test") | _sroie_files(source, "unseen")
+    run("project", "create", "sroie", "--field", "vendor:text", "date:date", "total:amount")
+    pilot("sroie", held_out(source, names, scratch), scratch, "--date-order=dmy", target)
+
+
+def elog(data: Path, scratch: Path, target: str) -> None:
+    source = data / "elog"
+    rows = splits.rows(source / "sources.csv")
+    names = {row["file"] for row in rows if splits.elog_split(row["repo"]) == "test"}
+    pilot("elog", held_out(source, names, scratch), scratch, target)
 
 
 def _sroie_files(folder: Path, split: str) -> set[str]:
@@ -116,19 +131,15 @@ def print_macro_f1(folder: Path, results: Results) -> None:
     print(f"{len(results)} files scored; macro F1 on test: {sum(scores) / len(scores):.3f}")
 
 
-RUNS: dict[str, Callable[[Path, Path], None]] = {
-    "adbuy": adbuy,
-    "wild": wild,
-    "sroie": sroie,
-    "score-sroie": score_sroie,
-    "score-elog": score_elog,
-}
+PILOTS = {"travel": travel, "sroie": sroie, "adbuy": adbuy, "elog": elog}
+SCORINGS = {"score-sroie": score_sroie, "score-elog": score_elog}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("run", choices=RUNS)
+    parser.add_argument("run", choices=[*PILOTS, *SCORINGS])
+    parser.add_argument("--target-error", type=float, default=0.05)
     parser.add_argument("--cached-text", metavar="FOLDER", help="as benchmarks.text_cache fills it")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
@@ -137,7 +148,11 @@ def main() -> None:
             os.environ.update(
                 REVIEWAPP_ENGINE="benchmarks.support.cached_engine", BENCHMARK_CACHE=cache
             )
-        RUNS[arguments.run](arguments.data, Path(scratch))
+        if arguments.run in PILOTS:
+            target = f"--target-error={arguments.target_error}"
+            PILOTS[arguments.run](arguments.data, Path(scratch), target)
+        else:
+            SCORINGS[arguments.run](arguments.data, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def main() -> None:
 
     def learn() -> None:
         timed("Whole refit", lambda: refitting.refit(project.pk))
-        timed("Certifying again", lambda: refitting.refit(project.pk, force=True))
+        timed("Certifying again", lambda: refitting.recertify(project.pk))
         print(f"Routed again in 5 s: {routing.reroute(project, seconds=5):,} items")
 
     connection.close()

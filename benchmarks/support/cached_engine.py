@@ -1,6 +1,6 @@
 """The real engine, with documents' text taken from the benchmarks' cache rather than read again.
 
-Select it with REVIEWAPP_ENGINE=benchmarks.cached_engine; BENCHMARK_CACHE names the text folder.
+REVIEWAPP_ENGINE=benchmarks.support.cached_engine selects it; BENCHMARK_CACHE names the text folder.
 """
 
 import os
