@@ -3,7 +3,7 @@ from django.db import models
 
 from reviewapp.models.accounts import User
 from reviewapp.schema.architectures import DEFAULT
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind, columns_from_json
 
 
 def between(low: float, high: float) -> list:
@@ -75,8 +75,9 @@ class Field(models.Model):
     name = models.CharField(max_length=60)  # in the API, exports and labels.csv; it never changes
     custom_title = models.CharField("title", max_length=60, blank=True)
     position = models.PositiveIntegerField(default=0)
-    type = models.CharField(max_length=10, choices=[(t.value, t.title()) for t in FieldType])
+    type = models.CharField(max_length=10, choices=[(t.value, t.title()) for t in FIELD_TYPES])
     definition = models.CharField(max_length=200, blank=True)
+    columns = models.JSONField(default=list, blank=True)  # of a table: each one's name and type
 
     need = models.CharField(max_length=10, choices=Need, default=Need.REQUIRED)
     target_error = models.FloatField(null=True, blank=True, validators=between(0.001, 0.5))
@@ -97,7 +98,8 @@ class Field(models.Model):
 
     @property
     def spec(self) -> FieldSpec:
-        return FieldSpec(self.name, FieldType(self.type), self.definition)
+        columns = columns_from_json(self.columns)
+        return FieldSpec(self.name, FieldType(self.type), self.definition, columns)
 
     @property
     def title(self) -> str:

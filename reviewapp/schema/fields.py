@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
-# Text in canonical form, a label's yes or no, or None for "not on this document".
-Value = str | bool | None
+Row = dict[str, str | None]  # each column of a table, with its cell in canonical form
+# Text in canonical form, a label's yes or no, a table's rows, or None for "not on this document".
+# A table with no rows is None.
+Value = str | bool | list[Row] | None
 ABBREVIATIONS = {"abn", "bic", "ein", "gl", "gst", "iban", "id", "po", "sku", "url", "vat"}
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -21,7 +23,12 @@ class FieldType(StrEnum):
     AMOUNT = "amount"
     CURRENCY = "currency"
     IBAN = "iban"
+    TABLE = "table"
     LABEL = "label"
+    NUMBER = "number"  # a quantity or a rate, in a table's column
+
+
+FIELD_TYPES = tuple(each for each in FieldType if each != FieldType.NUMBER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +36,7 @@ class FieldSpec:
     name: str
     type: FieldType
     definition: str = ""
+    columns: tuple["FieldSpec", ...] = ()  # of a table
 
     @property
     def title(self) -> str:
@@ -43,3 +51,15 @@ class FieldSpec:
 def is_present(value: Value) -> bool:
     """Whether a value is a "yes": a label that applies, or text that is on the document."""
     return value is not None and value is not False
+
+
+def rows_of(value: Value) -> list[Row]:
+    return value if isinstance(value, list) else []
+
+
+def columns_from_json(columns: list[dict[str, str]]) -> tuple[FieldSpec, ...]:
+    return tuple(FieldSpec(each["name"], FieldType(each["type"])) for each in columns)
+
+
+def columns_as_json(columns: tuple[FieldSpec, ...]) -> list[dict[str, str]]:
+    return [{"name": each.name, "type": each.type.value} for each in columns]

@@ -1,6 +1,7 @@
 """What the worker hands back: raw scores, with no confidence or route yet."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from reviewapp.schema.fields import DateOrder, Value
 from reviewapp.schema.reasons import Reason
@@ -46,8 +47,21 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
+class CellReading:
+    value: str | None  # canonical
+    confidence: float = 1.0
+    words: list[int] = field(default_factory=list)  # positions in DocumentText.words
+
+
+@dataclass(frozen=True, slots=True)
+class RowReading:
+    cells: dict[str, CellReading]  # one for each column, in the columns' order
+    fails: bool = False  # the table's arithmetic points to this row
+
+
+@dataclass(frozen=True, slots=True)
 class FieldReading:
-    value: str | None
+    value: str | None  # None for a table, which has `rows`
     model_confidence: float  # MC: the least of word_confidences, or 1 - the best candidate's score
     words: list[int] = field(default_factory=list)  # empty when absent
     word_confidences: list[float] = field(default_factory=list)  # one for each of `words`
@@ -62,6 +76,28 @@ class FieldReading:
     year_first: str | None = None
     order_proof: DateOrder | None = None  # from the document's other dates
     order_hint: DateOrder | None = None  # from the vendor's country
+    rows: list[RowReading] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "FieldReading":
+        """The reverse of dataclasses.asdict."""
+        nested = {
+            "alternatives": [Candidate(**other) for other in stored["alternatives"]],
+            "reasons": [Reason(reason) for reason in stored["reasons"]],
+            "rows": [
+                RowReading(
+                    {name: CellReading(**cell) for name, cell in row["cells"].items()}, row["fails"]
+                )
+                for row in stored.get("rows", ())
+            ],
+        }
+        return cls(**stored | nested)
+
+    @property
+    def predicted(self) -> Value:
+        """What was read, for a field of any type."""
+        rows = [{name: cell.value for name, cell in row.cells.items()} for row in self.rows]
+        return rows or self.value
 
     @property
     def date_by_order(self) -> dict[DateOrder, str]:

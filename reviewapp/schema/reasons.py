@@ -6,6 +6,7 @@ from enum import StrEnum
 class Reason(StrEnum):
     # Found on the page.
     SUM_MISMATCH = "sum_mismatch"
+    TABLE_MISMATCH = "table_mismatch"
     DUE_BEFORE_DATE = "due_before_date"
     BAD_IBAN = "bad_iban"
     PAID_MARK = "paid_mark"
@@ -54,6 +55,7 @@ class Reason(StrEnum):
 
 SENTENCES = {
     Reason.SUM_MISMATCH: "Subtotal and tax do not add up to the total.",
+    Reason.TABLE_MISMATCH: "The table's figures do not add up.",
     Reason.DUE_BEFORE_DATE: "The due date is before the document's date.",
     Reason.BAD_IBAN: "This IBAN fails its checksum.",
     Reason.PAID_MARK: "The document is marked as paid.",

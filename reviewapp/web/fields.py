@@ -23,7 +23,7 @@ from reviewapp.web.refusals import showing_refusal
 DOCUMENT_TYPES = [
     (each.value, "IBAN" if each == FieldType.IBAN else each.title())
     for each in FieldType
-    if each != FieldType.LABEL
+    if each not in (FieldType.LABEL, FieldType.NUMBER, FieldType.TABLE)
 ]
 MOVES = {"up": -1, "down": 1}
 

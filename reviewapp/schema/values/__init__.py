@@ -2,13 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from stdnum import iban
 
-from reviewapp.schema.errors import InvalidValue
-from reviewapp.schema.fields import DateOrder, FieldType, Value
-from reviewapp.schema.values.amounts import format_amount, parse_sum
+from reviewapp.schema.errors import InvalidCell, InvalidValue
+from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType, Row, Value, rows_of
+from reviewapp.schema.tables import MAX_ROWS
+from reviewapp.schema.values.amounts import (
+    CANONICAL_NUMBER,
+    format_amount,
+    format_number,
+    parse_number,
+    parse_sum,
+)
 from reviewapp.schema.values.currencies import parse_currency
 from reviewapp.schema.values.dates import parse_date
 from reviewapp.schema.values.letters import plain_letters
@@ -32,15 +39,39 @@ def fold(text: str) -> str:
 
 def search_text(name: str, source: str, values: Iterable[tuple[str, Value]] = ()) -> str:
     """All that a search finds an item by. A label that applies is found by its name."""
-    texts = (field if value is True else value or "" for field, value in values)
+    texts = (field if value is True else _as_text(value) for field, value in values)
     return plain_letters(f"{name}\n{source}{VALUES_FOLLOW}" + "\n".join(filter(None, texts)))
+
+
+def _as_text(value: Value) -> str:
+    cells = (cell for row in rows_of(value) for cell in row.values() if cell)
+    return value if isinstance(value, str) else "\n".join(dict.fromkeys(cells))
 
 
 def same_value(field_type: FieldType, a: Value, b: Value) -> bool:
     """Compare canonical values. Only in text is punctuation ignored: 9.00 is not -90.0."""
     if field_type == FieldType.TEXT and isinstance(a, str) and isinstance(b, str):
         return fold(a) == fold(b)
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(same_row, a, b))
     return a == b
+
+
+def same_row(a: Row, b: Row) -> bool:
+    return all(same_cell(a.get(column), b.get(column)) for column in a | b)
+
+
+def same_cell(a: str | None, b: str | None) -> bool:
+    """Only numbers have punctuation that matters, so the column's type is not needed."""
+    if (
+        a == b
+        or a is None
+        or b is None
+        or CANONICAL_NUMBER.fullmatch(a)
+        or CANONICAL_NUMBER.fullmatch(b)
+    ):
+        return a == b
+    return fold(a) == fold(b)
 
 
 def canonical(
@@ -48,12 +79,19 @@ def canonical(
     text: Value,
     date_order: DateOrder | None = None,
     decimal_mark: str | None = None,
+    columns: Sequence[FieldSpec] = (),
 ) -> Value:
     """Turn what was printed or typed into its stored form, or raise InvalidValue."""
     if field_type == FieldType.LABEL:
         if (answer := ANSWERS.get(str(text).strip().lower())) is None:
             raise InvalidValue("A label is either true or false.")
         return answer
+    if field_type == FieldType.TABLE:
+        return canonical_rows(
+            columns, text, lambda of, cell: canonical(of.type, cell, date_order, decimal_mark)
+        )
+    if isinstance(text, list):
+        raise InvalidValue("This field takes text, not rows.")
     if isinstance(text, bool):
         raise InvalidValue("This field takes text, not true or false.")
     text = clean_text(text or "")
@@ -64,6 +102,8 @@ def canonical(
     match field_type:
         case FieldType.AMOUNT:
             return format_amount(parse_sum(text, decimal_mark))
+        case FieldType.NUMBER:
+            return format_number(parse_number(text, decimal_mark))
         case FieldType.DATE:
             return parse_date(text, date_order).isoformat()
         case FieldType.CURRENCY:
@@ -73,3 +113,28 @@ def canonical(
                 raise InvalidValue(f"“{text}” is not an IBAN: its length or checksum is wrong.")
             return str(iban.compact(text))
     return text
+
+
+def canonical_rows(
+    columns: Sequence[FieldSpec], typed: Value, read_cell: Callable[[FieldSpec, str | None], Value]
+) -> list[Row] | None:
+    """Each row gets every column, and empty rows are dropped. InvalidCell names a bad cell."""
+    names = [column.name for column in columns]
+    if typed not in (None, "", "-") and not isinstance(typed, list):
+        raise InvalidValue(f"A table takes a list of rows, each with {', '.join(names)}.")
+    if len(rows_of(typed)) > MAX_ROWS:
+        raise InvalidValue(f"A table can have at most {MAX_ROWS} rows.")
+    rows = []
+    for at, cells in enumerate(rows_of(typed)):
+        if unknown := [clean_text(name) for name in cells if name not in names]:
+            raise InvalidCell(at, unknown[0], f"The table's columns are {', '.join(names)}.")
+        row: Row = {}
+        for column in columns:
+            try:
+                value = read_cell(column, cells.get(column.name))
+            except InvalidValue as problem:
+                raise InvalidCell(at, column.name, str(problem)) from problem
+            row[column.name] = None if value is None else str(value)
+        if any(row.values()):
+            rows.append(row)
+    return rows or None

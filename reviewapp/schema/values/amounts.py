@@ -35,6 +35,7 @@ SHOWS_DECIMAL_MARK = re.compile(
     r"|\d{1,3}(?:(?:,\d{3})+\.|(?:\.\d{3})+,)\d{3}"
 )
 SHOWS_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3}){2,}|(?:\.\d{3}){2,})")
+CANONICAL_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -108,3 +109,18 @@ def format_amount(amount: Decimal) -> str:
     """The canonical form: two decimals, or more where they are not zero."""
     whole, _, cents = f"{amount + 0:f}".partition(".")
     return f"{whole}.{cents.rstrip('0'):0<2}"
+
+
+def parse_number(text: str, decimal_mark: str | None = None) -> Decimal:
+    """Read a quantity or a rate, which may have a percent sign."""
+    try:
+        return parse_amount(text.strip("% "), decimal_mark)
+    except AmbiguousValue:
+        raise
+    except InvalidValue as problem:
+        raise InvalidValue(f"“{text}” is not a number. Write it like 2 or 1.5.") from problem
+
+
+def format_number(number: Decimal) -> str:
+    """The canonical form: no more decimals than it needs."""
+    return f"{(number + 0).normalize():f}"

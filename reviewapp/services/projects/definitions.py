@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from reviewapp.models import Extractor, Field, Project
 from reviewapp.schema.architectures import DEFAULT, choices_for
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+from reviewapp.schema.fields import FieldSpec, FieldType, Kind, columns_as_json
 from reviewapp.schema.values import clean_text, fold
 from reviewapp.services.common.errors import Refused
 
@@ -83,6 +83,7 @@ def add_field(project: Project, spec: FieldSpec) -> Field:
     builtin = DOCUMENT_FIELDS.get(name)
     definition = spec.definition or (builtin.definition if builtin else "")
     field = Field(project=project, name=name, type=spec.type, definition=clean_text(definition))
+    field.columns = columns_as_json(spec.columns)
     field.position = _next_position(project.fields.all())
     save_valid(field)
     return field
