@@ -22,7 +22,7 @@ CAPTION_WORDS = 3
 VOTE = 2.0  # the log odds that one earlier document adds to an option, or takes from it
 MOST_VOTES = 3
 UNCLEAR_SEPARATOR = re.compile(r"^\D*\d{1,3}[.,]\d{3}\D*$")
-FAINT = 0.02  # votes that no currency gets, so that a few faint likenesses say little
+FAINT = 0.08  # votes that no currency gets, so that a few faint likenesses say little
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +123,8 @@ def by_currency(name: str, reading: FieldReading, documents: Sequence[Neighbour]
     to_beat = max(0.5, reading.model_confidence if reading.value else 0)
     if usual and votes[usual] / whole > to_beat and not is_printed_currency(reading):
         return with_currency(reading, usual, votes[usual] / whole)
-    return Habit(reading, (2 * votes[reading.value] - sum(votes.values())) / whole)
+    # Other currencies are no sign of an error: people travel, and chains have branches abroad.
+    return Habit(reading, max(0.0, 2 * votes[reading.value] - sum(votes.values())) / whole)
 
 
 def is_printed_currency(reading: FieldReading) -> bool:

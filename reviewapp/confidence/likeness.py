@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, groupby
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from reviewapp.confidence import snapping
 from reviewapp.schema.readings import Word
@@ -22,7 +23,7 @@ HEAD_LETTERS = 80
 NAME_WITHIN_WORDS, WORDS_IN_NAME = 25, 4
 SHORTEST_NUMBER, LONGEST_NUMBER, MOST_NUMBERS = 7, 34, 150
 LONGEST_TERM = 40
-LEAST_FUZZY_LENGTH = 6
+LEAST_FUZZY_LENGTH, LETTERS_PER_SLIP = 6, 12
 AMOUNT_DATE_OR_TIME = re.compile(r"\d[.,]\d\d\D*$|\d:\d\d|(?<!\d)\d\d?[./-]\d\d?[./-]\d\d")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b")
@@ -107,10 +108,14 @@ class Page:
             return 0.0
         if not (near := fuzz.partial_ratio_alignment(key, self.text, score_cutoff=80)):
             return 0.0
+        stretch = self.text[near.dest_start : near.dest_end]
+        # Long names may share most of their letters, such as "Trading Company Limited".
+        if Levenshtein.distance(key, stretch) > 2 + len(key) // LETTERS_PER_SLIP:
+            return 0.0
         around = self._words_around(near.dest_start, near.dest_end)
         # "112" is not "12", but OCR often joins a name to a longer word beside it.
         is_joined = len(around.replace(" ", "")) > len(key) + 2
-        read = self.text[near.dest_start : near.dest_end] if is_joined else around
+        read = stretch if is_joined else around
         return 0.0 if snapping.is_another(read, value) else min(0.95, near.score / 100)
 
     def _words_around(self, start: int, end: int) -> str:

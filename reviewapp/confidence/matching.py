@@ -164,9 +164,13 @@ def _ceiling(found: Mapping[str, float], knowns: int, must_be_printed: bool) -> 
             return 0.7 if has_id else 0.3
         return 0.7 if knowns < FEW_KNOWN else 0.95
     if is_read or found["printed"] > ONLY_MENTIONED:
-        return 0.7 if found["other_tax_id"] else 1.0
+        is_exact = 1 in (found["printed"], found["read_alike"])
+        is_backed = is_exact or has_id or found["numbers"] or found["likeness"] > 0.6
+        return 1.0 if is_backed and not found["other_tax_id"] else 0.7
     if found["name_gone"] > 0.5:
-        return 0.7 if has_id else 0.3
+        has_own_numbers = found["numbers"] and knowns >= FEW_KNOWN and not must_be_printed
+        is_garbled = has_own_numbers and found["likeness"] > 0.75 and found["new_words"] < 0.5
+        return 0.7 if has_id or is_garbled else 0.3
     # With few vendors known, there is no telling yet what all of the project's documents share.
     return 0.7 if knowns < FEW_KNOWN or found["other_tax_id"] else 1.0 if has_id else 0.9
 
