@@ -38,9 +38,7 @@ def _key(*parts: Value) -> str:
 def twin_of(item: Item, values: Values, read_vendor: str = "") -> Item | None:
     """A document, in any project, that this one seems to be a second copy of. The first copy may
     have been stored under another of the vendor's names, or under the name as it was read."""
-    name = records.name_in(values)
-    vendor = records.find(item.project, name)
-    names = {name, read_vendor, *(records.names_of(vendor) if vendor else ())}
+    names = {read_vendor, *records.same_as(item.project, records.name_in(values))}
     numbers, charges = (
         set(keys) - {""} for keys in zip(*(_keys(each, values) for each in names), strict=True)
     )

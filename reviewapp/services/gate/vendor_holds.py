@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from reviewapp.models import Extractor, Item, PassedError, Project, VendorHold
 from reviewapp.schema.values import fold
+from reviewapp.services.vendors import records
 
 # Two errors start a hold when they are this many times as close together as the target allows.
 TIMES_THE_TARGET = 4
@@ -17,9 +18,13 @@ def holds_of(project: Project) -> QuerySet[VendorHold]:
 
 
 def in_force(project: Project) -> set[tuple[str, int]]:
-    """Each held vendor's folded name, with the field's id."""
+    """Each held vendor's folded names, with the field's id."""
     held = holds_of(project).values_list("item__vendor", "field")
-    return {(fold(vendor), field_id) for vendor, field_id in held}
+    return {
+        (fold(name), field_id)
+        for vendor, field_id in held
+        for name in records.same_as(project, vendor)
+    }
 
 
 def start_if_repeated(item: Item, field_ids: Sequence[int]) -> None:
@@ -41,8 +46,9 @@ def start_if_repeated(item: Item, field_ids: Sequence[int]) -> None:
 
 def end_cleared(extractor: Extractor) -> None:
     for hold in holds_of(extractor.project).select_related("item"):
+        names = records.same_as(extractor.project, hold.item.vendor)
         checked = extractor.outcomes.filter(
-            field=hold.field_id, item__vendor=hold.item.vendor, item__drawn_at__gt=hold.created_at
+            field=hold.field_id, item__vendor__in=names, item__drawn_at__gt=hold.created_at
         )
         latest = list(checked.order_by("-id").values_list("wrong", flat=True)[:RIGHT_IN_A_ROW])
         if len(latest) == RIGHT_IN_A_ROW and not any(latest):

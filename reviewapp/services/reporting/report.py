@@ -9,6 +9,7 @@ from django.db.models import Min
 from django.utils import timezone
 
 from reviewapp.models import Project
+from reviewapp.schema.roles import FieldRole
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.spreadsheets import Table
 from reviewapp.services.reporting import (
@@ -114,7 +115,11 @@ def build(
         workload.by_wait(span),
         workload.by_field(span, fields),
         workload.by_reason(span),
-        *([workload.by_vendor(span)] if any(each.name == "vendor" for each in fields) else []),
+        *(
+            [workload.by_vendor(span)]
+            if any(each.name == FieldRole.VENDOR for each in fields)
+            else []
+        ),
         workload.by_reviewer(span),
         *(accuracy.of_documents if project.has_documents else accuracy.of_labels)(span, fields),
     ]

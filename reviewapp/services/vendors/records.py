@@ -62,6 +62,12 @@ def names_of(vendor: Vendor) -> list[str]:
     return list(names.values_list("text", flat=True)[:MOST_SEARCHED])
 
 
+def same_as(project: Project, name: str) -> set[str]:
+    """This name and its vendor's others. Items keep the name that they were finished with."""
+    vendor = find(project, name)
+    return {name, *(names_of(vendor) if vendor else ())}
+
+
 def ibans(scope: Scope, vendor: Vendor | None) -> list[str]:
     return [detail.text for detail in _details(scope, vendor, Kind.IBAN)]
 

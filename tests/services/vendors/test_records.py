@@ -1,8 +1,9 @@
 import pytest
 
-from reviewapp.models import ConfirmedDocument, DocumentTerm, Vendor, VendorDetail
+from reviewapp.models import ConfirmedDocument, DocumentTerm, Vendor, VendorDetail, VendorHold
 from reviewapp.services import deletion
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.gate import vendor_holds
 from reviewapp.services.operations import integrity, table_dump
 from reviewapp.services.review import reviews
 from reviewapp.services.vendors import editing, records
@@ -69,6 +70,13 @@ def test_a_copy_is_found_under_the_vendors_other_names(pair, invoices, admin):
     first, second = (scan(invoices, GARAGE, vendor="Tyres", invoice_number=n) for n in "12")
     answer(second, admin, vendor="Falcon")
     assert scan(invoices, GARAGE, vendor="Tyres", invoice_number="1").twin == first
+
+
+def test_a_hold_on_a_vendor_follows_it_into_a_merge(pair, invoices):
+    total = invoices.fields.get(name="total")
+    VendorHold.objects.create(item=pair[1].documents.get().item, field=total)
+    editing.merge(*pair)
+    assert ("ryestreet", total.pk) in vendor_holds.in_force(invoices)
 
 
 def test_a_merge_can_be_undone(pair, invoices):
