@@ -7,9 +7,17 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from reviewapp.models import Item, User
+from reviewapp.schema.arithmetic import with_arithmetic
 from reviewapp.schema.engine import Content
 from reviewapp.schema.fields import Kind
-from reviewapp.schema.readings import DocumentText, FieldReading, Preview, Word
+from reviewapp.schema.readings import (
+    CellReading,
+    DocumentText,
+    FieldReading,
+    Preview,
+    RowReading,
+    Word,
+)
 from reviewapp.services.common import storage
 from reviewapp.services.intake import uploads
 from reviewapp.services.projects import live_versions
@@ -31,12 +39,20 @@ def make_document(project, *, sure=0.99, ocr=1.0, readings=None, intake_options=
     """A scored one-page document that prints each value on a line of its own.
 
     `sure` is the model's confidence, or a dict of it by field. `readings` holds further
-    FieldReading attributes by field. A field with no value is read as absent.
+    FieldReading attributes by field. A field with no value is read as absent. A table's value
+    is its rows.
     """
     words, raw = [], {}
     for line, field in enumerate(project.fields.all()):
         value = values.get(field.name)
         confidence = sure.get(field.name, 0.99) if isinstance(sure, dict) else sure
+        if field.is_table:
+            rows = [_row(field, row, confidence, words) for row in value or ()]
+            table = FieldReading(
+                None, confidence, rows=rows, **(readings or {}).get(field.name, {})
+            )
+            raw[field.name] = with_arithmetic(field.spec, table, values)
+            continue
         start, top = len(words), 0.05 + line * 0.08
         for column, text in enumerate((value or "").split()):
             words.append(
@@ -50,6 +66,18 @@ def make_document(project, *, sure=0.99, ocr=1.0, readings=None, intake_options=
         raw[field.name] = FieldReading(**{"value": value, "model_confidence": confidence} | reading)
     content = Content(DocumentText(words, [(400, 500)]), previews=[_preview(words)])
     return _store(project, content, raw, intake_options)
+
+
+def _row(field, row, confidence, words):
+    """Prints the row's cells, by adding them to `words`."""
+    cells, top = {}, 0.6 + len(words) % 90 * 0.004
+    for at, column in enumerate(field.spec.columns):
+        text = row.get(column.name)
+        cells[column.name] = CellReading(text, confidence, [len(words)] if text else [])
+        if text:
+            box = (0.05 + at * 0.22, top, 0.25 + at * 0.22, top + 0.015)
+            words.append(Word(text, 0, box, 100 + len(words)))
+    return RowReading(cells)
 
 
 def make_image(project, scores=None, intake_options=None):

@@ -39,9 +39,17 @@ def refused(request: HttpRequest, refusal: Refused) -> HttpResponse:
 def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     """A request that does not fit the schema is reported like an answer that is refused."""
     sentences: dict[str, str] = {}
-    for each in error.errors:
-        sentences.setdefault(_name_in(*each["loc"]), f"{each['msg']}.")
+    # A value is tried as each of its possible types. For a table, the error in a cell says most.
+    for each in sorted(error.errors, key=lambda each: not _cell_in(each["loc"])):
+        sentences.setdefault(_name_in(*each["loc"]), f"{_cell_in(each['loc'])}{each['msg']}.")
     return refused(request, InvalidAnswers(sentences))
+
+
+def _cell_in(path: tuple[str | int, ...]) -> str:
+    match path:
+        case ("body", _, "fields", _, _, int(row), *column):
+            return ", ".join([f"Row {row + 1}", *map(str, column)]) + ": "
+    return ""
 
 
 def _name_in(source: str, *path: str | int) -> str:

@@ -10,7 +10,9 @@ from reviewapp.schema.reasons import Reason
 
 
 class FieldResult(Schema):
-    value: str | bool | None = Field(description="The person's answer, else the prediction.")
+    value: str | bool | list[dict[str, str | None]] | None = Field(
+        description="The person's answer, else the prediction. A table's is a list of rows."
+    )
     confidence: float = Field(description="The probability that the prediction is right.")
     route: Route
     reasons: list[Reason]
@@ -32,9 +34,10 @@ class ItemResult(Schema):
 
 
 class Answers(Schema):
-    fields: dict[str, StrictStr | StrictBool | None] = Field(
-        description="Amounts are strings, never numbers. null means not on this document.",
-        examples=[{"total": "9.00"}],
+    fields: dict[str, StrictStr | StrictBool | list[dict[str, StrictStr | None]] | None] = Field(
+        description="Amounts are strings, never numbers. null means not on this document. "
+        "A table takes all of its rows, each with its cells by column name.",
+        examples=[{"total": "9.00", "lines": [{"description": "Tea", "amount": "9.00"}]}],
     )
     seconds: float | None = Field(None, ge=0, description="Active time, for the report.")
     confirmed_ibans: list[StrictStr] = Field(

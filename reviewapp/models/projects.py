@@ -1,9 +1,12 @@
+from functools import cached_property
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from reviewapp.models.accounts import User
 from reviewapp.schema.architectures import DEFAULT
 from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind, columns_from_json
+from reviewapp.schema.tables import TRANSACTIONS
 
 
 def between(low: float, high: float) -> list:
@@ -52,11 +55,18 @@ class Project(models.Model):
     def has_documents(self) -> bool:
         return self.kind == Kind.DOCUMENTS
 
+    @cached_property
+    def has_statements(self) -> bool:
+        return self.fields.filter(name=TRANSACTIONS.name, type=FieldType.TABLE).exists()
+
 
 class FieldQuerySet(models.QuerySet["Field"]):
     def switched_on(self) -> "FieldQuerySet":
         """The fields that are read from new files: the required and the optional ones."""
         return self.exclude(need=Field.Need.OFF)
+
+    def without_tables(self) -> "FieldQuerySet":
+        return self.exclude(type=FieldType.TABLE)
 
 
 class Field(models.Model):
@@ -100,6 +110,10 @@ class Field(models.Model):
     def spec(self) -> FieldSpec:
         columns = columns_from_json(self.columns)
         return FieldSpec(self.name, FieldType(self.type), self.definition, columns)
+
+    @property
+    def is_table(self) -> bool:
+        return self.type == FieldType.TABLE
 
     @property
     def title(self) -> str:

@@ -12,3 +12,7 @@ class FieldRole(StrEnum):
     DUE_DATE = "due_date"
     CURRENCY = "currency"
     TOTAL = "total"
+    ACCOUNT = "account"
+    PERIOD_TO = "period_to"
+    OPENING_BALANCE = "opening_balance"
+    CLOSING_BALANCE = "closing_balance"

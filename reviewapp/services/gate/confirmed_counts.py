@@ -57,7 +57,7 @@ def counted_for(item: Item, entries: Sequence[Entry]) -> Counted:
     counted: Counted = {}
     texts = {position: [word.text] for position, word in enumerate(item.reading.content.text.words)}
     for entry in answered:
-        if entry.value is None:
+        if entry.value is None or entry.field.is_table:
             continue
         field, value = entry.field.spec, entry.value
         text = ("yes" if value else "no") if isinstance(value, bool) else value

@@ -7,13 +7,15 @@ import numpy as np
 
 from reviewapp.confidence.gate import Values, least_budget
 from reviewapp.models import Calibration, Entry, Field, Item, Project, Route
-from reviewapp.schema.fields import FieldType, Value, is_present
+from reviewapp.schema.fields import FieldType, Value, is_present, rows_of
 from reviewapp.schema.reasons import ABOUT_THE_DOCUMENT, FROM_THE_GATE, OVERRIDES, Reason
+from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import fold
 from reviewapp.services.gate import vendor_holds
 from reviewapp.services.projects import live_versions
 
 Scores = dict[str, float | None]
+BALANCES = (FieldRole.OPENING_BALANCE, FieldRole.CLOSING_BALANCE, "balance")
 
 
 def score_of(name: str, probability: float, scores: Scores) -> float:
@@ -26,14 +28,28 @@ def policy_reasons(
 ) -> list[Reason]:
     """Why an admin's settings send this value to a person, under any budget."""
     reasons = [Reason.ALWAYS_REVIEW] if field.always_review else []
-    is_amount = field.type == FieldType.AMOUNT and predicted is not None
     limit = project.amount_limit
-    if is_amount and limit is not None and abs(Decimal(str(predicted))) > limit:
+    if limit is not None and any(
+        abs(Decimal(str(amount))) > limit
+        for amount in _limited(project, field, predicted)
+        if amount
+    ):
         reasons.append(Reason.OVER_LIMIT)
     threshold = field.manual_threshold
     if threshold is not None and score_of(field.manual_score, probability, scores) < threshold:
         reasons.append(Reason.LOW_CONFIDENCE)
     return reasons
+
+
+def _limited(project: Project, field: Field, predicted: Value) -> list[Value]:
+    """The amounts that the limit applies to. On a statement they are payments, not balances. An
+    optional table is passed over, since nobody should have to check it for a large invoice."""
+    if field.type == FieldType.AMOUNT:
+        return [] if field.name in BALANCES and project.has_statements else [predicted]
+    if not field.is_table or field.need != Field.Need.REQUIRED:
+        return []
+    names = [each.name for each in field.spec.columns if each.type == FieldType.AMOUNT]
+    return [row.get(name) for row in rows_of(predicted) for name in names if name not in BALANCES]
 
 
 class Gate:
@@ -48,6 +64,8 @@ class Gate:
         """Set each entry's route, value and reasons, as they are if the item is not audited."""
         for entry in entries:
             entry.reasons = [each for each in entry.reasons if each not in FROM_THE_GATE]
+            if Reason.STATEMENT in entry.reasons and self.project.has_statements:
+                entry.reasons.remove(Reason.STATEMENT)
             entry.reasons += policy_reasons(
                 self.project, entry.field, entry.predicted, entry.confidence, entry.scores
             )

@@ -28,7 +28,9 @@ def describe(item: Item, values: Values) -> None:
 def _keys(vendor: str, values: Values) -> tuple[str, str]:
     number = fold(str(values.get(FieldRole.INVOICE_NUMBER) or ""))
     charge = values.get(FieldRole.DATE), values.get(FieldRole.TOTAL)
-    return _key(fold(vendor), number), _key(fold(vendor), *charge)
+    account = fold(str(values.get(FieldRole.ACCOUNT) or ""))
+    statement = account, values.get(FieldRole.PERIOD_TO), values.get(FieldRole.CLOSING_BALANCE)
+    return _key(fold(vendor), number) or _key(*statement), _key(fold(vendor), *charge)
 
 
 def _key(*parts: Value) -> str:

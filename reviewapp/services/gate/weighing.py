@@ -7,6 +7,7 @@ from reviewapp.confidence.evidence import History, Weighed, weigh_field
 from reviewapp.confidence.habits import Habit
 from reviewapp.confidence.likeness import Page
 from reviewapp.confidence.matching import Match
+from reviewapp.confidence.tables import weigh_table
 from reviewapp.confidence.words import Constants
 from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.readings import FieldReading, Word
@@ -40,6 +41,9 @@ class Document:
 
     def weigh(self, spec: FieldSpec) -> tuple[Weighed, list[Reason]]:
         project, match = self.scope.project, self.found.matches.get(spec.name)
+        if spec.type == FieldType.TABLE:
+            reading = self.readings[spec]
+            return weigh_table(spec, reading, self.words), list(reading.reasons)
         habit = Habit(self.readings[spec]) if match and match.is_likely else self._habit(spec)
         reading = habit.reading
         if reading.date_by_order:

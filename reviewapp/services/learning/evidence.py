@@ -134,7 +134,8 @@ def _judged_again(
     project: Project, field: Field, answers: QuerySet[Outcome]
 ) -> list[tuple[int, bool, bool]]:
     """Where a setting bears on this field: each item, whether it asks, and whether it is wrong."""
-    has_limit = field.type == FieldType.AMOUNT and project.amount_limit is not None
+    has_amounts = field.type in (FieldType.AMOUNT, FieldType.TABLE)
+    has_limit = has_amounts and project.amount_limit is not None
     has_order = field.type == FieldType.DATE and bool(project.date_order)
     if not (has_limit or has_order or field.manual_threshold is not None):
         return []

@@ -1,13 +1,14 @@
 """Reading what a person typed, with the document and the project to settle what is ambiguous."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 from reviewapp.models import Entry, Item
 from reviewapp.schema.errors import AmbiguousValue, InvalidValue
-from reviewapp.schema.fields import DateOrder, FieldType, Value
-from reviewapp.schema.values import canonical
+from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType, Value, rows_of
+from reviewapp.schema.values import canonical, canonical_rows
 from reviewapp.schema.values.amounts import decimal_mark_of
-from reviewapp.schema.values.dates import dates_by_order
+from reviewapp.schema.values.dates import date_order_of, dates_by_order
 from reviewapp.services.common.errors import InvalidAnswers
 from reviewapp.services.gate import date_order
 from reviewapp.services.vendors import records
@@ -32,6 +33,9 @@ def parse(item: Item, entries: Sequence[Entry], typed: Mapping[str, Value]) -> d
 
 def _parse_one(item: Item, entries: Sequence[Entry], entry: Entry, text: Value) -> Value:
     field_type = FieldType(entry.field.type)
+    if field_type == FieldType.TABLE:
+        read_cell = cell_reader(item, entries, entry, text)
+        return canonical_rows(entry.field.spec.columns, text, read_cell)
     if field_type == FieldType.DATE and isinstance(text, str):
         return canonical(field_type, text, _date_order(item, entries, text))
     try:
@@ -40,6 +44,29 @@ def _parse_one(item: Item, entries: Sequence[Entry], entry: Entry, text: Value) 
         if text == entry.value:  # already canonical, as 1.234 is
             return text
         return canonical(field_type, text, decimal_mark=decimal_mark_of(_printed(item)))
+
+
+def cell_reader(
+    item: Item, entries: Sequence[Entry], entry: Entry, typed: Value
+) -> Callable[[FieldSpec, str | None], Value]:
+    """Reads the cells of one typed table. Those that it had already are canonical, and stay."""
+    had = {cell for row in rows_of(entry.value) + rows_of(entry.predicted) for cell in row.items()}
+    dated = [each.name for each in entry.field.spec.columns if each.type == FieldType.DATE]
+    own_order = date_order_of([row.get(name) or "" for row in rows_of(typed) for name in dated])
+    decimal_mark = cache(lambda: decimal_mark_of(_printed(item)))
+
+    @cache
+    def read_cell(column: FieldSpec, text: str | None) -> Value:
+        if (column.name, text) in had:
+            return text
+        if column.type == FieldType.DATE and text:
+            return canonical(column.type, text, own_order or _date_order(item, entries, text))
+        try:
+            return canonical(column.type, text)
+        except AmbiguousValue:
+            return canonical(column.type, text, decimal_mark=decimal_mark())
+
+    return read_cell
 
 
 def _date_order(item: Item, entries: Sequence[Entry], text: str) -> DateOrder | None:

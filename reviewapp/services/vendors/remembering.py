@@ -18,6 +18,7 @@ from reviewapp.schema.values.dates import order_shown_by
 from reviewapp.services.vendors import ibans, index, records
 from reviewapp.services.vendors.records import Kind
 
+NOT_KEPT = (FieldType.LABEL, FieldType.TABLE)
 DETAIL_OF_ROLE = {
     FieldRole.ADDRESS: Kind.ADDRESS,
     FieldRole.TAX_ID: Kind.TAX_ID,
@@ -26,7 +27,7 @@ DETAIL_OF_ROLE = {
 
 
 def remember(item: Item, entries: Sequence[Entry]) -> None:
-    answered = [each for each in entries if each.answered and each.field.type != FieldType.LABEL]
+    answered = [each for each in entries if each.answered and each.field.type not in NOT_KEPT]
     if item.closure or not answered:
         forget(item)
         return
