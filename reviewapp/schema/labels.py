@@ -103,6 +103,8 @@ def read_labels(
 
 
 def _no_such_file(name: str, files: Iterable[str]) -> str:
+    if not name:
+        return "it names no file."
     said = f"there is no file “{name}” in the folder."
     for other in files:
         if NOT_ASCII.sub("?", other) == NOT_ASCII.sub("?", name):

@@ -15,7 +15,7 @@ from reviewapp.services.intake import uploads
 from reviewapp.services.learning import policy
 from reviewapp.services.operations import removal
 from reviewapp.services.projects import definitions
-from tests.factories import accept_by_hand, answer
+from tests.factories import accept_by_hand, answer, make_document
 from tests.steps import bill
 
 
@@ -80,7 +80,7 @@ def test_a_field_is_removed_only_while_that_loses_nothing(bills, site):
     typo = definitions.add_field(bills, FieldSpec("totl", FieldType.TEXT))
     accept_by_hand(bills)  # so that the item is not drawn for an audit
     typo_path = f"/projects/bills/fields/{typo.pk}"
-    waiting = bill(bills, total="8.00")
+    waiting = make_document(bills, sure={"totl": 0.5}, vendor="Acme", total="8.00")
     assert waiting.state == State.REVIEW
     site.post(typo_path, {"remove": ""})
     waiting.refresh_from_db()

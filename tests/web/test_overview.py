@@ -118,6 +118,22 @@ def test_unused_and_stopped_uploads_leave_no_files(bills, site):
     assert "not used within a day" in site.get(unused).text
 
 
+def test_a_pilot_whose_worker_keeps_dying_is_given_up_and_cleared_away(bills, site, settings):
+    path = drop_zip(site, {"labels.csv": "file,total\na.png,9", "a.png": "a"})["page"]
+    site.post(path, {"use": "pilot"})
+    names = stored_names()
+    for _ in range(pilot_jobs.MOST_ATTEMPTS):
+        scratch = settings.DATA_DIR / "pilots" / str(staging.claim("pilot").pk)
+        scratch.mkdir(parents=True)
+        pilot_jobs.delete_scratch_folders()
+        assert scratch.exists() and not pilot_jobs.has_work()
+        LabelledUpload.objects.update(claimed_until=timezone.now())  # the worker has died
+        pilot_jobs.delete_scratch_folders()
+        assert not scratch.exists() and pilot_jobs.has_work()
+    pilot_jobs.run_next()
+    assert "The worker stopped 3 times" in site.get(path).text and are_gone(names)
+
+
 def test_a_pilot_reads_the_files_and_leaves_only_its_result(bills, site, settings):
     policy.change(bills, None, {"audit_floor": 0.05})
     _, data, values = sample_file("invoices", 0)
