@@ -11,6 +11,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 def type_and_save(page, name, text):
     box = page.locator(f"input[name={name}]")
+    if not box.is_visible():
+        page.get_by_text("More settings").click()
     box.select_text()
     box.press_sequentially(text)
     with page.expect_navigation():
