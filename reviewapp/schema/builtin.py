@@ -1,6 +1,7 @@
-"""The three projects that every installation starts with."""
+"""The projects that every installation starts with."""
 
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+from reviewapp.schema.tables import TABLES, TRANSACTIONS
 
 DOCUMENT_FIELDS = {
     spec.name: spec
@@ -28,6 +29,18 @@ RECEIPT_FIELDS = tuple(
     for name in ("vendor", "address", "date", "currency", "subtotal", "tax", "total")
 )
 INVOICE_FIELDS = tuple(spec for spec in DOCUMENT_FIELDS.values() if spec.name != "address")
+STATEMENT_FIELDS = (
+    FieldSpec("bank", FieldType.TEXT, "The bank that issued the statement."),
+    FieldSpec("account", FieldType.TEXT, "The account's number or IBAN, as printed."),
+    FieldSpec("currency", FieldType.CURRENCY, "The account's currency, such as EUR."),
+    FieldSpec("period_from", FieldType.DATE, "The first day that the statement covers."),
+    FieldSpec("period_to", FieldType.DATE, "The last day that the statement covers."),
+    FieldSpec("opening_balance", FieldType.AMOUNT, "The balance before the first transaction."),
+    FieldSpec("closing_balance", FieldType.AMOUNT, "The balance after the last transaction."),
+    TRANSACTIONS,
+)
+BUILTIN_FIELDS = DOCUMENT_FIELDS | TABLES
+BUILTIN_FIELDS |= {spec.name: spec for spec in STATEMENT_FIELDS if spec.name not in BUILTIN_FIELDS}
 
 ELOG_LABELS = tuple(
     FieldSpec(name, FieldType.LABEL, definition)
