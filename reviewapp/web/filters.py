@@ -1,9 +1,12 @@
 """Template helpers that every page may use."""
 
+from collections.abc import Iterable
+
 from django import template
 from django.conf import settings
 
-from reviewapp.models import Project
+from reviewapp.models import Item, Project
+from reviewapp.schema.limits import KIND_NOT_READ
 from reviewapp.web import tabs
 from reviewapp.web.access import Request
 
@@ -18,6 +21,13 @@ def project_tabs(request: Request, project: Project) -> list[tabs.Link]:
 @register.simple_tag
 def is_demo() -> bool:
     return bool(settings.IS_DEMO)
+
+
+@register.filter
+def can_retry(failed: Item | Iterable[Item]) -> bool:
+    """Whether trying again could help this failed item, or any of these."""
+    items = [failed] if isinstance(failed, Item) else failed
+    return any(KIND_NOT_READ not in item.error for item in items)
 
 
 @register.filter

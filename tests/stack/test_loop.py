@@ -48,7 +48,7 @@ def test_receipts_are_dropped_in_scored_corrected_and_counted(app, page):
     page.goto(f"{app.url}/projects/receipts/")
     receipts = sorted((SAMPLES / "receipts").glob("receipt*"))[:2]
     files = [(path.name, base64.b64encode(path.read_bytes()).decode()) for path in receipts]
-    page.evaluate(DROP, [*files, ("broken.jpg", "AAAA")])
+    page.evaluate(DROP, [*files, ("broken.jpg", "/9j/AAAA")])
     expect(page.locator("#count-review")).to_have_text("2", **SLOW)
     expect(page.get_by_role("button", name="Retry")).to_be_visible(**SLOW)
 
