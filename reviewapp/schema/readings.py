@@ -17,7 +17,7 @@ class Word:
     box: Box
     line: int  # shared by the words of one printed run of text; unique in the document
     score: float = 1.0  # the OCR's own confidence; 1 for a PDF's text layer
-    # What OCR read when it looked at this word's line a second time; None if it did not.
+    # What OCR read when it looked at this word a second time; None if it did not.
     second_look: str | None = None
     # For a value from a payment QR code, and so not printed: "iban", "amount" or "currency".
     code_field: str | None = None

@@ -35,7 +35,7 @@ def read_pdf_page(page: pdfium.PdfPage) -> tuple[np.ndarray, list[Run]]:
         doubtful = layer.has_holes or _is_loose(runs) or _is_stamp(page, runs)
         if not doubtful and _matches_print(pixels, runs):
             return pixels, runs + _read_rest(page, pixels, runs)
-    return page_reader.read_page(pdf.render(page, _scan_pixels(page)))
+    return page_reader.read_page(pdf.render(page, scan_pixels(page)))
 
 
 def _is_scan(page: pdfium.PdfPage) -> bool:
@@ -104,7 +104,7 @@ def _read_rest(page: pdfium.PdfPage, pixels: np.ndarray, runs: list[Run]) -> lis
     return [run for run in found if legibility([run]) >= 0.8 and len(_letters(run)) > 1]
 
 
-def _scan_pixels(page: pdfium.PdfPage) -> float:
+def scan_pixels(page: pdfium.PdfPage) -> float:
     """Enough pixels to keep the detail of the page's largest picture."""
     wanted = 0.0
     for image in pdf.images(page):

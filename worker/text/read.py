@@ -13,6 +13,7 @@ from worker.files import pdf, pictures
 from worker.files.limits import check_bytes
 from worker.text import reading_order
 from worker.text.ocr import page_reader
+from worker.text.ocr.second_look import look_again
 from worker.text.payment_codes import find_payments
 from worker.text.pdf_page import read_pdf_page
 
@@ -30,12 +31,14 @@ def read_text(data: bytes, *, previews: bool = True) -> tuple[DocumentText, list
     for number, (pixels, runs) in enumerate(read_pages(data)):
         height, width = pixels.shape[:2]
         sizes.append((width, height))
+        printed = []
         for run in chain.from_iterable(reading_order.rows(runs)):
             line = next(line_numbers)
-            words += [
+            printed += [
                 Word(word.text, number, _share(word.box, width, height), line, round(word.score, 4))
                 for word in run
             ]
+        words += look_again(pixels, printed)
         for values, box in find_payments(pixels):
             line, place = next(line_numbers), _share(box, width, height)
             words += [Word(v, number, place, line, code_field=name) for name, v in values.items()]

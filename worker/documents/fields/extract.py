@@ -18,7 +18,7 @@ from worker.documents.fields.origin.country import origin_of
 from worker.documents.fields.origin.currency import read_currency
 from worker.documents.fields.origin.customer import customer_segments
 from worker.documents.fields.payment_code import with_payment_code
-from worker.documents.fields.result import field_reading
+from worker.documents.fields.result import field_reading, with_second_look
 from worker.documents.fields.reweighting import with_priors
 from worker.documents.fields.titles import kind_of
 from worker.documents.tagger.candidates import Option, Tagging, tag
@@ -79,7 +79,7 @@ def extract(
             terms = [best[name] for name in _SUM] if agrees and spec.name in _SUM else []
             if checks.is_ambiguous(options[spec][0], tokens, currencies.options[0].value, terms):
                 reading.reasons.append(Reason.AMBIGUOUS_AMOUNT)
-        readings[spec.name] = reading
+        readings[spec.name] = with_second_look(spec, reading, text.words)
 
     builtin = {spec.name: readings[spec.name] for spec in wanted if _BUILTIN.get(spec.name) == spec}
     builtin |= with_payment_code(builtin, text.words, tokens)

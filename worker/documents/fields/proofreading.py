@@ -11,6 +11,7 @@ _LOOKALIKES = (
     "rn", "mhn", "ef", "uv", "vy",
     "aàáâäã", "eèéêë", "iìíîïı", "oòóôö", "uùúûü",
 )  # fmt: skip
+_CONFUSED = frozenset((a, b) for group in _LOOKALIKES for a in group for b in group)
 _WORD = re.compile(r"\b\w/\w\b|[^\W_]+")
 # A short word is one slip away from many real names, so OCR must have been in doubt.
 _DOUBTFUL_BELOW = {3: 0.9, 4: 0.93, 5: 0.97, 6: 0.99}
@@ -22,6 +23,11 @@ def _common() -> frozenset[str]:
     return frozenset(re.sub("#.*", "", text).split())
 
 
+@cache
+def _as_long_as(length: int) -> list[str]:
+    return sorted(word for word in _common() if len(word) == length)
+
+
 def proofread(text: str, scores: list[float]) -> str:
     """`scores` has OCR's confidence for each character. The length of the text stays the same."""
     words = [word for word in _WORD.finditer(text) if scores[word.start()] < 1]
@@ -30,7 +36,7 @@ def proofread(text: str, scores: list[float]) -> str:
         letters[slice(*word.span())] = _mend_word(word[0], scores[word.start()])
     for first, second in pairwise(words):
         read = f"{first[0]}_{second[0]}"
-        for phrase in _common():
+        for phrase in _as_long_as(len(read)):
             if "_" in phrase and read.lower() not in _common() and _slips(read, phrase) <= 2:
                 head, tail = phrase.split("_")
                 letters[slice(*first.span())] = _respell(first[0], head)
@@ -46,7 +52,7 @@ def _mend_word(word: str, score: float) -> str:
     is_malformed = re.search(r"\d|.I[a-z]|[a-z]I", word)
     if is_malformed or score < _DOUBTFUL_BELOW.get(len(word), 1):
         most = 2 if len(word) > 8 or re.search(r"[a-z]11", word) else 1
-        near = [common for common in _common() if _slips(word, common) <= most]
+        near = [common for common in _as_long_as(len(word)) if _slips(word, common) <= most]
         if len(near) == 1:
             return _respell(word, near[0])
     return re.sub(r"(?<=[A-Z]{2})1(?=[A-Z]+$)", "I", word)
@@ -60,11 +66,8 @@ def _slips(read: str, meant: str) -> int:
         or read.find("_") != meant.find("_")
     ):
         return 99
-    return sum(
-        1 if any(a in group and b in group for group in _LOOKALIKES) else 99
-        for a, b in zip(read.lower(), meant, strict=True)
-        if a != b
-    )
+    differing = [pair for pair in zip(read.lower(), meant, strict=True) if pair[0] != pair[1]]
+    return len(differing) if _CONFUSED.issuperset(differing) else 99
 
 
 def _respell(read: str, meant: str) -> str:

@@ -1,9 +1,11 @@
 """Turns a field's options into what the worker hands back."""
 
+from dataclasses import replace
+
 from stdnum import iban
 
 from reviewapp.schema.fields import FieldSpec, FieldType
-from reviewapp.schema.readings import Candidate, FieldReading
+from reviewapp.schema.readings import Candidate, FieldReading, Word
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import fold
 from worker.documents.fields.proofreading import proofread
@@ -14,6 +16,7 @@ from worker.documents.tokens.tokens import Token, join
 
 MOST_ALTERNATIVES = 3
 NEUTRAL = 0.5
+TRUST_IF_READ_DIFFERENTLY = 0.7
 
 
 def field_reading(
@@ -58,6 +61,21 @@ def field_reading(
         alternatives,
         [reason for reason, applies in checks.items() if applies],
         signals,
+    )
+
+
+def with_second_look(spec: FieldSpec, reading: FieldReading, words: list[Word]) -> FieldReading:
+    """Where OCR read a value's words twice, agreement is a signal and a difference is a doubt."""
+    own = [words[position] for position in reading.words]
+    agreed = [fold(w.text) in fold(w.second_look) for w in own if w.second_look is not None]
+    if not agreed or spec.type == FieldType.CURRENCY:
+        return reading
+    trust = 1.0 if all(agreed) else TRUST_IF_READ_DIFFERENTLY
+    return replace(
+        reading,
+        model_confidence=trust * reading.model_confidence,
+        word_confidences=[trust * confidence for confidence in reading.word_confidences],
+        signals=reading.signals | {"second_look_agrees": float(all(agreed))},
     )
 
 

@@ -20,6 +20,7 @@ INVOICE = "invoice"
 LARGE = 1.25  # line heights
 UPPER_PART = 0.55  # of the printed part of the first page
 LONGEST_TITLE = 5  # words
+LONGEST_LINE = 90  # letters
 _BEFORE = re.compile(
     r"(?:\d ?(?:\.|st|nd|rd|th|e|ere|eme|a)|first|second|third|final|last|friendly|erste|zweite"
     r"|dritte|letzte|freundliche|premiere?|deuxieme|derniere?|primer|segundo|primo|secondo|eerste"
@@ -79,7 +80,8 @@ def kind_of(tokens: list[Token], total: Token | None) -> Reason | None:
     priced = {
         t.segment.row for t in tokens if t.amount is not None and re.search(r"[.,]\d\d", t.text)
     }
-    titles = [title for pair in zip(page, texts, strict=True) if (title := _title(*pair))]
+    short = [pair for pair in zip(page, texts, strict=True) if len(pair[1]) <= LONGEST_LINE]
+    titles = [title for pair in short if (title := _title(*pair))]
     if any(map(_IS_CANCELLED.search, texts)) or any(_is_stamp(t, priced) for t in titles):
         return Reason.CANCELLED
     top, bottom = min(s.box[1] for s in page), max(s.box[3] for s in page)

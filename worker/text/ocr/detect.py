@@ -17,25 +17,29 @@ COMFORTABLE_TEXT = 15
 MERGING_TEXT, CLOSE_SET_TEXT = 20, 28  # close-set lines merge below one, and part at the other
 CLOSE_PASS_PIXELS = 1_000_000
 FAINTEST_INK = 16  # grey levels
+SMALLEST_PRINT = 5  # pixels
+DARK_MARK, FEWEST_INKED = 48, 400  # grey levels below the paper; pixels, as in a few small words
 TILE, OVERLAP = 1280, 64
 UNCLIP = 1.6
 
 
 def find_lines(pixels: np.ndarray, enlargement: float = MOST_ENLARGEMENT) -> np.ndarray:
     """A cheap look at the printed part, then a closer one if its text turns out small."""
-    left, top, right, bottom = _printed_part(pixels)
+    if (printed := _printed_part(pixels)) is None:
+        return np.zeros((0, 4, 2))
+    left, top, right, bottom = printed
     return _find(pixels[top:bottom, left:right], enlargement) + np.array([left, top])
 
 
-def _printed_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
+def _printed_part(pixels: np.ndarray) -> tuple[int, int, int, int] | None:
     """Without blank margins, so that a receipt on a flatbed gets all of the detector's pixels."""
     height, width = pixels.shape[:2]
     step = max(1, max(height, width) // 1000)
     grey = cv2.cvtColor(np.ascontiguousarray(pixels[::step, ::step]), cv2.COLOR_RGB2GRAY)
     edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > FAINTEST_INK
     left, top, across, down = (step * side for side in cv2.boundingRect(edges.astype(np.uint8)))
-    if not across:
-        return 0, 0, width, height
+    if min(across, down) < SMALLEST_PRINT * step:
+        return None
     margin = max(height, width) // 50
     return max(left - margin, 0), max(top - margin, 0), left + across + margin, top + down + margin
 
@@ -46,7 +50,7 @@ def _find(pixels: np.ndarray, enlargement: float) -> np.ndarray:
     scale = min(scale, enlargement)
     quads = _detect(pixels, scale)
     if not len(quads):
-        return _detect(pixels, 2 * scale) if 2 * scale < 1 else quads
+        return _detect(pixels, 2 * scale) if 2 * scale < 1 and _has_ink(pixels) else quads
     text_height = float(np.median(sides(quads).min(axis=1)))
     is_small = text_height * scale < SMALL_TEXT
     margin = (8 if is_small else 4) * text_height
@@ -59,6 +63,13 @@ def _find(pixels: np.ndarray, enlargement: float) -> np.ndarray:
         closer = max(closer, min(CLOSE_SET_TEXT / text_height, affordable))
     closer = min(closer, enlargement)
     return quads if closer < 1.2 * scale else _detect(part, closer) + np.array([left, top])
+
+
+def _has_ink(pixels: np.ndarray) -> bool:
+    """More dark, thin marks than the dust and shadows on the blank back of a scanned sheet."""
+    grey = cv2.extractChannel(pixels, 1)
+    marks = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)) > DARK_MARK
+    return np.count_nonzero(marks) > FEWEST_INKED
 
 
 def _has_merged_lines(quads: np.ndarray, text_height: float) -> bool:

@@ -61,11 +61,17 @@ def recognise(pixels: np.ndarray, quads: np.ndarray) -> list[Run]:
     return runs
 
 
+def read_once(pixels: np.ndarray, quads: np.ndarray, stretch: float) -> list[Run]:
+    """One run for each quad, all read at the same stretch."""
+    frames = dict(_frames([cut(pixels, quad, stretch) for quad in quads]))
+    return [_decode(frames[index], quad)[0] for index, quad in enumerate(quads)]
+
+
 def _frames(lines: list[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
     """Each line's position in the list, and the chance of each class in each of its frames."""
     by_width = sorted(range(len(lines)), key=lambda index: lines[index].shape[1])
     # On a CPU a batch saves nothing and its padding costs time.
-    step = GPU_BATCH if networks.on_gpu() else 1
+    step = GPU_BATCH if lines and networks.on_gpu() else 1
     for start in range(0, len(lines), step):
         batch = by_width[start : start + step]
         widest = lines[batch[-1]].shape[1]
