@@ -3,7 +3,7 @@
 python -m benchmarks.cases FOLDER
 
 The folder has a `wanted.json`: for each file, its project and the values wanted. `flagged` means
-that a person must be asked. `benchmarks.draw_cases` makes such a folder.
+that a person must be asked. `benchmarks.cases.draw` makes such a folder.
 """
 
 import argparse

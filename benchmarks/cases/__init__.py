@@ -1,0 +1,1 @@
+"""Awkward documents, one for each kind."""
