@@ -1,7 +1,8 @@
 """What a project has learned from its answers: counts, k, versions and trained models."""
 
+from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils import timezone
@@ -14,13 +15,22 @@ from reviewapp.schema.architectures import choices_for
 from reviewapp.schema.values import clean_text
 from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common import jobs
+from reviewapp.services.common.errors import Refused
 from reviewapp.services.gate import confirmed_counts
 from reviewapp.services.learning import policy, retraining
 from reviewapp.services.projects import live_versions
 from reviewapp.web.access import Request, allow
+from reviewapp.web.edits import SavesOnlyEdits
 from reviewapp.web.refusals import showing_refusal
 
 WORDS_LISTED, VALUES_LISTED, VERSIONS_LISTED = 15, 5, 8
+
+
+class ArchitectureForm(SavesOnlyEdits, forms.Form):
+    architecture = forms.CharField(required=False)  # the service checks it
+
+    def __init__(self, project: Project, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial={"architecture": project.architecture})
 
 
 @allow(ADMINS)
@@ -56,6 +66,7 @@ def learning(request: Request, project: Project) -> HttpResponse:
         ],
         "extractors": project.extractors.order_by("-number"),
         "architectures": choices_for(project.kind),
+        "architecture_form": ArchitectureForm(project),
         "answered": retraining.answered_items(project).count(),
         "next_training_at": retraining.next_training_at(project),
         "in_training": in_training or project.retrain_requested,
@@ -75,8 +86,11 @@ def retrain(request: Request, project: Project) -> HttpResponse:
 @allow(ADMINS)
 @require_POST
 def choose_architecture(request: Request, project: Project) -> HttpResponse:
-    architecture = request.POST.get("architecture", "")
+    form = ArchitectureForm(project, request.POST)
     with showing_refusal(request):
+        if not form.is_valid():
+            raise Refused(str(form.errors["architecture"][0]))
+        architecture = form.cleaned_data["architecture"]
         retraining.choose(project, architecture)
         title = choices_for(project.kind)[architecture]
         messages.success(request, f"New models will be of the architecture “{title}”.")

@@ -1,5 +1,8 @@
 """Saving a settings page that was opened before someone else's change."""
 
+import html
+import re
+
 import pytest
 
 from reviewapp.services.learning import policy
@@ -58,3 +61,12 @@ def test_settings_and_people_keep_what_was_set_meanwhile(bills, admin, reviewer,
     type_and_save(page, "username", "anna")
     ann.refresh_from_db()
     assert (ann.username, ann.is_active) == ("anna", False)
+
+
+def test_learning_keeps_an_architecture_that_was_chosen_meanwhile(receipts, site):
+    path = "/projects/receipts/learning"
+    [shown] = re.findall(r'name="shown" value="(.*?)"', site.get(path).text)
+    site.post(f"{path}/architecture", {"architecture": "bilstm-char"})
+    site.post(f"{path}/architecture", {"architecture": "default", "shown": html.unescape(shown)})
+    receipts.refresh_from_db()
+    assert receipts.architecture == "bilstm-char"
