@@ -95,5 +95,5 @@ def start_heartbeat(**details: Any) -> None:
 def stop_at_once(**details: Any) -> None:
     """Rather than finish a long file, which goes back in the queue."""
     for stop in (signal.SIGINT, signal.SIGTERM):  # a second signal must not interrupt that
-        signal.signal(stop, signal.SIG_IGN)
+        signal.signal(stop, lambda *ignored: None)
     raise WorkerTerminate(0)

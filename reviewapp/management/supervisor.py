@@ -71,7 +71,7 @@ def supervise(
 
 def _stop_all(processes: list[subprocess.Popen]) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
+        signal.signal(stop, lambda *ignored: None)
     for process in processes:
         process.terminate()
     deadline = time.monotonic() + SECONDS_TO_STOP

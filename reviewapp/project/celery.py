@@ -3,7 +3,7 @@
 import os
 
 from celery import Celery
-from celery.signals import task_prerun
+from celery.signals import setup_logging, task_prerun
 from django.conf import settings
 from django.db import close_old_connections
 
@@ -11,6 +11,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.project.settings")
 
 # Celery does this for forked processes only. Without it, a worker outlives no database restart.
 task_prerun.connect(close_old_connections)
+# With any receiver here, Celery leaves logging as Django's settings have it.
+setup_logging.connect(lambda **details: None, weak=False)
 
 app = Celery("reviewapp", include=["worker.tasks"])
 app.conf.update(
@@ -21,7 +23,6 @@ app.conf.update(
     worker_concurrency=1,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
 )
 if settings.BROKER_URL:
     app.conf.broker_url = settings.BROKER_URL
