@@ -13,7 +13,7 @@ from reviewapp.models.exchange import (
 )
 from reviewapp.models.guards import PassedError, VendorHold, Withdrawal
 from reviewapp.models.items import Closure, Event, Item, Reading, State
-from reviewapp.models.jobs import Heartbeat, Prompt
+from reviewapp.models.jobs import Heartbeat, Wakeup
 from reviewapp.models.learning import Calibration, Count, Extractor
 from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
@@ -56,7 +56,6 @@ __all__ = [
     "Prediction",
     "Project",
     "ProjectRemoval",
-    "Prompt",
     "Reading",
     "Review",
     "Role",
@@ -70,6 +69,7 @@ __all__ = [
     "Vendor",
     "VendorDetail",
     "VendorHold",
+    "Wakeup",
     "WatchedFolder",
     "Webhook",
     "Withdrawal",

@@ -1,7 +1,7 @@
 from django.db import models
 
 
-class Prompt(models.Model):
+class Wakeup(models.Model):
     """A message that is on its way to a worker. While the row exists, no second one is sent."""
 
     job = models.CharField(max_length=30, primary_key=True)

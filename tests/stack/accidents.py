@@ -6,7 +6,7 @@ import signal
 import time
 
 from reviewapp.schema.engine import Content
-from reviewapp.schema.readings import DocumentText, Preview
+from reviewapp.schema.readings import DocumentText, FieldReading, Preview
 
 upset = []  # as with CUDA, the error lasts as long as the process
 
@@ -33,4 +33,4 @@ def read(kind, files, previews, embed=True):
 
 
 def predict(content, fields, weights):
-    return {}
+    return {field.name: FieldReading(None, 0.5) for field in fields if field.type != "label"}

@@ -125,7 +125,7 @@ class Servers:
             f"[databases]\n* = host=127.0.0.1 port={self.database_port}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
             f"auth_type = scram-sha-256\nauth_file = {home}/users\npool_mode = transaction\n"
-            "server_reset_query_always = 1\nmax_prepared_statements = 0\n"
+            "server_reset_query_always = 1\n"
         )
         for name in ("users", "pgbouncer.ini") if OWNER else ():
             shutil.chown(home / name, **OWNER)

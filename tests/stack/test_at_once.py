@@ -40,7 +40,7 @@ def at_once(*actions):
 @pytest.mark.django_db(transaction=True)
 def test_copies_of_one_receipt_scored_at_once_are_all_caught(receipts):
     values = {"vendor": "Corner Shop", "date": "2024-03-01", "total": "9.00"}
-    raw = {name: FieldReading(value, 0.9) for name, value in values.items()}
+    raw = {field.name: FieldReading(values.get(field.name), 0.9) for field in receipts.fields.all()}
     result = (Content(DocumentText([], [(1, 1)])), {live_versions.live(receipts): raw})
     for number in range(4):
         uploads.add_file(receipts, "scan.png", io.BytesIO(b"%d" % number))

@@ -9,7 +9,7 @@ from datetime import timedelta
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from reviewapp.models import Heartbeat, Prompt
+from reviewapp.models import Heartbeat, Wakeup
 from reviewapp.schema.fields import Kind
 from reviewapp.services.common.clock import near_now
 
@@ -27,8 +27,8 @@ NOT_RUNNING = "No worker is running."
 
 def wake(job: str) -> None:
     """Tell a worker to look for work, unless a message is already on its way."""
-    if not Prompt.objects.filter(near_now("sent_at", RESEND_AFTER), job=job).exists():
-        Prompt.objects.update_or_create(job=job, defaults={"sent_at": timezone.now()})
+    if not Wakeup.objects.filter(near_now("sent_at", RESEND_AFTER), job=job).exists():
+        Wakeup.objects.update_or_create(job=job, defaults={"sent_at": timezone.now()})
         transaction.on_commit(lambda: _publish(str(job)))
 
 
@@ -42,7 +42,7 @@ def _publish(job: str) -> None:
 
 
 def received(job: str) -> None:
-    Prompt.objects.filter(job=job).delete()
+    Wakeup.objects.filter(job=job).delete()
 
 
 def beat(job: str, problem: str = "") -> None:

@@ -12,7 +12,7 @@ from django.db.models.functions import Cast
 
 CHUNK = 1_000
 # The first two describe running processes. A session's key would sign in whoever read the backup.
-LEFT_OUT = ("reviewapp.heartbeat", "reviewapp.prompt", "sessions.session")
+LEFT_OUT = ("reviewapp.heartbeat", "reviewapp.wakeup", "sessions.session")
 # JSON has no type for these, so they are saved as text.
 CODED = (
     models.BinaryField, models.DateField, models.DecimalField, models.DurationField,

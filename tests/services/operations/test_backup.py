@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.test import Client
 
-from reviewapp.models import Count, Heartbeat, Item, Prompt, Reading, Review, User
+from reviewapp.models import Count, Heartbeat, Item, Reading, Review, User, Wakeup
 from reviewapp.services import deletion
 from reviewapp.services.accounts import tokens
 from reviewapp.services.common import storage
@@ -75,7 +75,7 @@ def test_a_backup_holds_the_tables_of_every_app_but_no_session(used, site, tmp_p
     Group.objects.create(name="payables").user_set.add(User.objects.get(username="admin"))
     Client().post("/sign-in", {"username": "reviewer", "password": "wrong"})
     saved = backups.write(tmp_path).rows
-    left_out = {Heartbeat._meta.db_table, Prompt._meta.db_table, "django_session"}
+    left_out = {Heartbeat._meta.db_table, Wakeup._meta.db_table, "django_session"}
     assert set(connection.introspection.django_table_names()) - set(saved) == left_out
     lose_everything()
     backups.restore(tmp_path)

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reviewapp.models import Item, Prediction, Prompt
+from reviewapp.models import Item, Prediction, Wakeup
 from reviewapp.schema.engine import Content
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import MAX_FILE_BYTES
@@ -16,6 +16,7 @@ from reviewapp.services.common.errors import TooLarge
 from reviewapp.services.intake import uploads
 from reviewapp.services.projects import live_versions
 from reviewapp.services.scoring import claims, pipeline
+from tests.stack import accidents
 from worker import engine
 
 
@@ -44,7 +45,7 @@ def test_many_uploads_send_one_wakeup(receipts, django_capture_on_commit_callbac
     with django_capture_on_commit_callbacks() as messages:
         for number in range(5):
             add(receipts, b"%d" % number)
-    assert len(messages) == Prompt.objects.count() == 1
+    assert len(messages) == Wakeup.objects.count() == 1
 
 
 def test_a_single_upload_goes_ahead_of_a_bulk_import(receipts, invoices):
@@ -55,7 +56,8 @@ def test_a_single_upload_goes_ahead_of_a_bulk_import(receipts, invoices):
 
 def test_a_frozen_worker_that_wakes_late_stores_nothing(receipts):
     item = add(receipts, b"a")
-    scored = {item.pk: (Content(DocumentText([], [(1, 1)])), {live_versions.live(receipts): {}})}
+    raw = accidents.predict(None, [field.spec for field in receipts.fields.all()], None)
+    scored = {item.pk: (Content(DocumentText([], [(1, 1)])), {live_versions.live(receipts): raw})}
     frozen = claims.take(Kind.DOCUMENTS)
     assert claims.take(Kind.DOCUMENTS) is None
     expire_leases()
