@@ -93,6 +93,7 @@ class Item(TracksChanges):
     number_key = models.CharField(max_length=32, blank=True)
     charge_key = models.CharField(max_length=32, blank=True)
     twin = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    twin_dismissed = models.BooleanField(default=False)  # a person said that it is not a copy
 
     # Where the item stood when the report last counted it.
     tallied_state = models.CharField(max_length=10, blank=True)

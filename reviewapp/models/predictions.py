@@ -69,7 +69,7 @@ class Entry(Assessment):
     route = models.CharField(max_length=6, choices=Route)
     passed_gate = models.BooleanField()  # would be `auto` if the item were not an audit
 
-    # These follow from the item's decisions (services.settling).
+    # These follow from the item's decisions (services.review.apply_reviews).
     value = models.JSONField(null=True)
     waiting = models.BooleanField()
     answered = models.BooleanField(default=False)

@@ -28,7 +28,7 @@ def result_of(
         "id": item.pk,
         **result,
         "closed": item.closure or None,
-        "duplicate_of": visible_id(item.twin_id, reader),
+        "duplicate_of": None if item.twin_dismissed else visible_id(item.twin_id, reader),
         "source": item.source or None,
         "source_url": item.source_url or None,
     }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
-from reviewapp.models import Decision, Entry, Event, Item, Project, Review, State
+from reviewapp.models import Closure, Decision, Entry, Event, Item, Project, Review, State
 from reviewapp.models.predictions import Route
 from reviewapp.schema.values import search_text
 from reviewapp.services.gate import confirmed_counts, duplicates
@@ -17,11 +17,12 @@ def entries_of(item: Item) -> list[Entry]:
     return list(item.entries.select_related("field", "prediction").order_by("field"))
 
 
-def settle(item: Item, entries: Sequence[Entry]) -> None:
-    """Work it all out from the reviews that stand. Call inside the transaction that added one."""
+def apply(item: Item, entries: Sequence[Entry]) -> None:
+    """Update the item from the reviews that stand. Call inside the transaction that added one."""
     standing = list(item.reviews.filter(undone_by=None))
     decisions = list(Decision.objects.filter(review__in=standing).order_by("id"))
     before = (item.closure, [entry.value for entry in entries])
+    matched_by = (item.closure, duplicates.keys_of(item))
     for entry in take_answers(item, entries, standing, decisions):
         entry.save(update_fields=["value", "answered", "answered_by", "waiting"])
 
@@ -32,13 +33,17 @@ def settle(item: Item, entries: Sequence[Entry]) -> None:
     }
     outcomes.update(item, entries, blind)
     changed = before != (item.closure, [entry.value for entry in entries])
-    if changed or item.twin_id:
-        values = {entry.field.name: entry.value for entry in entries}
+    values = {entry.field.name: entry.value for entry in entries}
+    if changed:
         duplicates.describe(item, values)
+    matches_changed = matched_by != (item.closure, duplicates.keys_of(item))
+    if matches_changed and item.closure != Closure.DUPLICATE:
         item.twin = None if item.closure else duplicates.twin_of(item, values)
     learn_from(item, entries)
     item.revision += 1
     update_state(item, entries, changed)
+    if matches_changed:
+        duplicates.rematch_copies_of(item)
     Project.objects.filter(pk=item.project_id, refit_due=False).update(refit_due=True)
 
 
@@ -52,6 +57,10 @@ def take_answers(
     closes = [review.note for review in standing if review.kind == Review.Kind.CLOSE]
     keyed_before = any(review.kind == Review.Kind.HISTORY for review in standing)
     item.closure = closes[-1] if closes else ""
+    last_answer = max((each.review_id for each in decisions), default=None)
+    item.twin_dismissed = not closes and any(
+        review.dismisses_twin for review in standing if review.pk == last_answer
+    )
     item.escalated_by_id = item.escalated_at = None
     for review in standing:
         if review.kind == Review.Kind.ESCALATE:

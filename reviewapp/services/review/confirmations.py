@@ -81,13 +81,13 @@ def require(
 
 def _twin_with(item: Item, values: Mapping[str, Value]) -> Item | None:
     duplicates.describe(answered := copy.copy(item), values)
-    if item.twin_id or duplicates.keys_of(answered) != duplicates.keys_of(item):
+    if duplicates.keys_of(answered) != duplicates.keys_of(item):
         return duplicates.twin_of(answered, values)
-    return None
+    return item.twin if item.twin and not (item.twin.closure or item.twin.deleted_at) else None
 
 
 def _is_dismissed(twin: Item, item: Item, user: User | None, confirmed: Confirmed) -> bool:
-    if confirmed.any_twin:
+    if confirmed.any_twin or (item.twin_dismissed and item.twin_id == twin.pk):
         return True
     if confirmed.different_from == HIDDEN_TWIN and user:
         return not access.items_of(user).filter(pk=twin.pk).exists()

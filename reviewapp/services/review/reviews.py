@@ -96,7 +96,7 @@ def record(
         for entry in entries
         if (name := entry.field.name) in values
     )
-    apply_reviews.settle(item, entries)
+    apply_reviews.apply(item, entries)
 
 
 @transaction.atomic

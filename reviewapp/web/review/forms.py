@@ -90,7 +90,7 @@ def typed_values(query: QueryDict, item: Item) -> dict[str, Value]:
     return {name: text == "yes" for name, text in sent.items()}
 
 
-def selection_in(query: QueryDict) -> Filters:
+def filters_in(query: QueryDict) -> Filters:
     """The valid part of a link's filters."""
     if not query.keys() & FiltersForm.base_fields.keys():
         return Filters()

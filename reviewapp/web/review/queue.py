@@ -47,22 +47,22 @@ def name_of(reason: Reason) -> str:
 @allow(REVIEWERS)
 def queue_page(request: Request, project: Project) -> HttpResponse:
     projects = list(access.projects_of(request.user))
-    selection = forms.selection_in(request.GET)
-    filters = {name: value for name, value in asdict(selection).items() if value not in ("", None)}
+    filters = forms.filters_in(request.GET)
+    in_use = {name: value for name, value in asdict(filters).items() if value not in ("", None)}
     view = request.GET["view"] if request.GET.get("view") in VIEWS else ""
     chosen = next((each for each in projects if each.slug == request.GET.get("project")), project)
     if chosen != project:
-        filters.pop("field", None)
-        return redirect(f"/projects/{chosen.slug}/queue?{urlencode(filters | {'view': view})}")
+        in_use.pop("field", None)
+        return redirect(f"/projects/{chosen.slug}/queue?{urlencode(in_use | {'view': view})}")
     page = min(max(forms.number_in(request.GET, "page"), 1), 10**6)
-    runs = [selection.apply(run) for run in _runs(project, view, selection.order)]
+    runs = [filters.apply(run) for run in _runs(project, view, filters.order)]
     items = queue.slice_of(runs, (page - 1) * PAGE, PAGE + 1)
     context = {
         "project": project,
         "projects": projects,
         "figures": queue.figures(project),
-        "selection": selection,
-        "filters": urlencode(filters),
+        "filters": filters,
+        "query": urlencode(in_use),
         "view": view,
         "views": VIEWS,
         "orders": queue.Order.choices,

@@ -32,6 +32,7 @@ class Row:
     answered: bool
     value: Value = None
     must_be_typed: bool = False
+    left_empty: bool = False  # an optional value that the model was unsure of
     when_empty: str = "Not on this document"
     place: str = ""  # page, left, top, right and bottom
     confidence: str = ""
@@ -54,7 +55,9 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
         row = Row(each.name, each.title, each.type, each.definition, entry.waiting, entry.answered)
         rows.append(row)
         row.must_be_typed = submit.must_be_typed(item, entry)
-        if Reason.UNTRAINED in entry.reasons and not entry.answered:
+        if Reason.LEFT_EMPTY in entry.reasons and not (entry.waiting or entry.answered):
+            row.left_empty, row.when_empty = True, "Optional, left empty"
+        elif Reason.UNTRAINED in entry.reasons and not entry.answered:
             row.when_empty = "Not read"
         if submit.is_blind(item):
             row.value = entry.value if entry.answered else None
@@ -117,6 +120,7 @@ def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
     places.setdefault(entry.predicted, "")
     row.place = places.get(entry.value, "") if entry.value else ""
     others = [(value, where) for value, where in places.items() if value and value != entry.value]
+    others.sort(key=lambda other: other[0] != entry.predicted)
     row.alternatives = others[:MOST_ALTERNATIVES]
     if reading.value and not entry.answered and not FROM_HISTORY.isdisjoint(entry.reasons):
         row.notes.append(f"Read as “{reading.value}”.")
@@ -133,7 +137,7 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
 
 
 def _add_confidence(row: Row, entry: Entry) -> None:
-    if not entry.answered:
+    if not (entry.answered or row.left_empty):
         row.confidence = percent(entry.confidence)
     row.scores = scores_of(entry)
     if (members := entry.prediction.member_scores) is not None:

@@ -45,7 +45,7 @@ def skipped(request: Request) -> dict[str, float]:
 
 def show_next(request: Request, project: Project, **context: Any) -> HttpResponse:
     """The next item. With `keep`, it is to follow that one, and is not shown yet."""
-    filters, turn = forms.selection_in(request.GET), forms.number_in(request.POST, "turn")
+    filters, turn = forms.filters_in(request.GET), forms.number_in(request.POST, "turn")
     times = skipped(request)
     passed = [int(item_id) for item_id in sorted(times, key=times.__getitem__)]
     tab = forms.tab_in(request.POST)
@@ -90,7 +90,7 @@ def item_context(request: Request, item: Item) -> dict[str, Any]:
     if item.escalated_at and item.state == State.REVIEW:
         standing = item.reviews.filter(kind=Review.Kind.ESCALATE, undone_by=None)
         context["escalations"] = standing.select_related("user")
-    if item.twin_id and not submit.is_blind(item):
+    if item.twin_id and not (item.twin_dismissed or submit.is_blind(item)):
         context |= rows.twin_context(item.twin, request.user)
     if undone := undo.just_undone(item, request.user):
         # What was entered comes back unsaved, so that one slip does not mean typing it all again.

@@ -3,8 +3,10 @@
 import pytest
 from django.test import Client
 
+from reviewapp.models import Closure
 from reviewapp.services import deletion
 from reviewapp.services.accounts import tokens
+from reviewapp.services.review import reviews
 from tests.factories import accept_by_hand, answer
 from tests.web.review.screens import Screen, doubtful, signed_in, values_of
 
@@ -67,3 +69,28 @@ def test_deleting_a_twin_clears_the_warning_unless_another_copy_is_left(routed, 
     assert cleared["duplicate_of"] is None
     assert "duplicate" not in cleared["fields"]["total"]["reasons"]
     assert result(api, third)["duplicate_of"] == second.pk
+
+
+def test_a_different_document_is_no_duplicate_until_that_is_undone(routed, reviewer, api):
+    twin = answer(doubtful(routed, vendor="Acme"), reviewer)
+    item = doubtful(routed, vendor="Acme")
+    Screen.open(signed_in(reviewer), routed).then()
+    assert result(api, item)["duplicate_of"] is None
+    for each in (item, twin):
+        corrected = decide(api, each, {"tax": "1.00"})
+        assert (corrected.status_code, corrected.json()["duplicate_of"]) == (200, None)
+    for review in list(item.reviews.order_by("-id")):
+        reviews.undo(review, reviewer)
+    assert result(api, item)["duplicate_of"] == twin.pk
+    reviews.close(item.pk, reviewer, Closure.DUPLICATE)
+    assert result(api, item)["duplicate_of"] == twin.pk
+
+
+def test_rejecting_or_correcting_a_twin_clears_its_copy(routed, reviewer, api):
+    rejected, copy = (doubtful(routed, vendor="Acme") for _ in range(2))
+    corrected, other_copy = (doubtful(routed, vendor="Zeta") for _ in range(2))
+    reviews.close(rejected.pk, reviewer, Closure.UNREADABLE)
+    decide(api, corrected, {"total": "1.00"})
+    assert [result(api, each)["duplicate_of"] for each in (copy, other_copy)] == [None, None]
+    reviews.undo(rejected.reviews.get(), reviewer)
+    assert result(api, rejected)["duplicate_of"] == copy.pk

@@ -2,7 +2,16 @@ from playwright.sync_api import expect
 
 from reviewapp.schema.readings import Candidate
 from tests.factories import accept_by_hand, answer, make_document, make_image
-from tests.web.review.screens import REVIEW, audit, doubtful, is_finished, press, shows, values_of
+from tests.web.review.screens import (
+    REVIEW,
+    audit,
+    doubtful,
+    field,
+    is_finished,
+    press,
+    shows,
+    values_of,
+)
 
 
 def test_accepting_takes_one_key_and_fixing_the_value_plus_one(routed, reviewer, visit):
@@ -101,3 +110,20 @@ def test_triage_by_keyboard_and_splitting_by_boxes(routed, reviewer, visit):
     page.get_by_role("button", name="Split into 2 parts").click()
     shows(page, second)
     assert first.parts.count() == 2
+
+
+def test_an_unsure_optional_value_is_left_empty_and_offered(routed, reviewer, visit):
+    routed.fields.filter(name="address").update(need="optional")
+    sure = {"address": 0.5, "total": 0.5}
+    passed, used = (
+        make_document(routed, sure=sure, address="1 High St", total="9.00") for _ in "12"
+    )
+    page = visit(reviewer, REVIEW)
+    expect(field(page, "Address")).to_have_attribute("placeholder", "Optional, left empty")
+    press(page, "Enter")
+    shows(page, used)
+    page.get_by_role("button", name="1 High St").click()
+    press(page, "Enter", "Enter")
+    is_finished(page)
+    assert [values_of(item)["address"] for item in (passed, used)] == [None, "1 High St"]
+    assert not passed.entries.get(field__name="address").answered
