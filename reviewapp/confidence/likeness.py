@@ -66,7 +66,8 @@ class Page:
         words = _without_ibans(self.words)
         kept = (fold(word.text) for word in words if not AMOUNT_DATE_OR_TIME.search(word.text))
         terms = [term for term in dict.fromkeys(kept) if 2 < len(term) <= LONGEST_TERM]
-        head = "".join(filter(str.isalpha, self.text))[:HEAD_LETTERS]
+        letters = filter(str.isalpha, "".join(plain(word.text) for word in words[:FIRST_TERMS]))
+        head = "".join(letters)[:HEAD_LETTERS]
         whole = dict.fromkeys("".join(run) for run in _digit_runs(words))
         numbers = [number for number in whole if SHORTEST_NUMBER <= len(number) <= LONGEST_NUMBER]
         return Fingerprint(

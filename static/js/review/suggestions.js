@@ -73,4 +73,4 @@ list.onmousedown = (event) => {
   close();
 };
 // A value taken from the page or from a button replaces the typing.
-document.addEventListener("mousedown", ({ target }) => target !== input && close());
+document.addEventListener("click", ({ target }) => target !== input && close());
