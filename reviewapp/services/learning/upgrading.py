@@ -29,7 +29,7 @@ def _replace(project_id: int) -> bool:
         status=Status.LIVE,
         architecture=running[0].architecture,
         items_used=latest.items_used,
-        is_catching_up=True,
+        is_catching_up=project.items.filter(revision__gt=0).exists(),
     )
     if any(each.weights for each in running):  # these were trained on top of the old models
         project.retrain_requested = True

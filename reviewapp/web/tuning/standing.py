@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from reviewapp.confidence.certificate import Certificate
-from reviewapp.models import Extractor, Field, Item, Project
+from reviewapp.models import Extractor, Field, Item, Outcome, Project
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.gate import audit_sampling, vendor_holds
 from reviewapp.services.learning import evidence, retraining
@@ -113,6 +113,8 @@ def _after_an_upgrade(project: Project) -> list[str]:
     outdated = [each for each in extractors if each.is_outdated]
     first = next((each for each in extractors if not each.is_outdated), None)
     if not outdated or not first or first.created_at < timezone.now() - NEWS_FOR:
+        return []
+    if not Outcome.objects.filter(extractor__in=outdated).exists():  # it had nothing to lose
         return []
     sentence = "An upgrade changed the models, so the stored audits are read again to prove them."
     if any(each.weights and each.status == Extractor.Status.RETIRED for each in outdated):
