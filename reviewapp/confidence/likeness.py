@@ -125,6 +125,15 @@ class Page:
         return " ".join(self._parts[first:last])
 
 
+def positions_of(value: str, texts: Sequence[str]) -> list[int]:
+    """Which of these words first print the value, if any do."""
+    keys = list(map(plain, texts))
+    if not plain(value) or (start := "".join(keys).find(plain(value))) < 0:
+        return []
+    ends = list(accumulate(map(len, keys)))
+    return list(range(bisect_right(ends, start), bisect_left(ends, start + len(plain(value))) + 1))
+
+
 def _digit_runs(words: Sequence[Word]) -> list[list[str]]:
     """The digits of neighbouring words, as in "DE 123 456 789"."""
     parts = [

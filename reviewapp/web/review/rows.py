@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from reviewapp.confidence import likeness
 from reviewapp.models import Entry, Item, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import FROM_HISTORY, OVERRIDES, Reason
@@ -113,16 +114,19 @@ def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
         return
     place = _place(words, reading.words)
     places = dict.fromkeys((reading.value, reading.day_first, reading.month_first), place)
-    if Reason.USUAL_PLACE not in entry.reasons:  # which chose one of the alternatives
+    is_from_history = not FROM_HISTORY.isdisjoint(entry.reasons)
+    if not is_from_history or Reason.SNAPPED in entry.reasons:
         places[entry.predicted] = place
     for other in reading.alternatives:
         places.setdefault(other.value, _place(words, other.words))
-    places.setdefault(entry.predicted, "")
+    if entry.predicted and entry.predicted not in places:
+        printed = likeness.positions_of(entry.predicted, [word[0] for word in words])
+        places[entry.predicted] = _place(words, printed)
     row.place = places.get(entry.value, "") if entry.value else ""
     others = [(value, where) for value, where in places.items() if value and value != entry.value]
     others.sort(key=lambda other: other[0] != entry.predicted)
     row.alternatives = others[:MOST_ALTERNATIVES]
-    if reading.value and not entry.answered and not FROM_HISTORY.isdisjoint(entry.reasons):
+    if reading.value and is_from_history and not entry.answered:
         row.notes.append(f"Read as “{reading.value}”.")
 
 
