@@ -9,7 +9,7 @@ from django.db import transaction
 
 from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Review, State
 from reviewapp.schema.engine import Content, Engine, EngineUnavailable, RawScores
-from reviewapp.schema.fields import Kind
+from reviewapp.schema.fields import FieldSpec, Kind
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Refused, StorageFailed, is_disk_full
@@ -114,22 +114,30 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
         scored[item.pk] = (content, raw)
     ids = list(scored)
     for start in range(0, len(ids), STORED_TOGETHER):
-        store(claim, project.pk, {pk: scored[pk] for pk in ids[start : start + STORED_TOGETHER]})
+        store(
+            claim,
+            project.pk,
+            {pk: scored[pk] for pk in ids[start : start + STORED_TOGETHER]},
+            specs,
+        )
 
 
 def store(
     claim: claims.Claim,
     project_id: int,
     scored: dict[int, tuple[Content, dict[Extractor, RawScores]]],
+    asked: Sequence[FieldSpec] | None = None,
 ) -> None:
-    """Write the results of those items that the claim still holds."""
+    """Write the results of those items that the claim still holds. `asked` is what was read."""
     project = Project.objects.get(pk=project_id)
     live, *shadows = map(Assessor, live_versions.running(project))
     lottery = audit_sampling.Lottery(live.gate)
+    names = {spec.name for spec in asked or ()}
+    has_new_field = bool(names) and any(each.name not in names for each in live.fields.values())
     with transaction.atomic():
         for item in claim.items.filter(pk__in=scored).select_for_update():
             content, raw = scored[item.pk]
-            if _is_outdated(raw, live):
+            if live.extractor not in raw or has_new_field:  # changed meanwhile, which is no fault
                 claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
                 continue
             item.project, item.pages = project, len(content.text.page_sizes)
@@ -143,14 +151,6 @@ def store(
             if known is not None:
                 reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
         Project.objects.filter(pk=project_id, refit_due=False).update(refit_due=True)
-
-
-def _is_outdated(raw: dict[Extractor, RawScores], live: Assessor) -> bool:
-    """Whether the model was replaced, or a field added or switched on, while the file was read."""
-    if live.extractor not in raw:
-        return True
-    names = {field.name for field in live.fields.values()}
-    return live.project.has_documents and not names <= raw[live.extractor].keys()
 
 
 def save_predictions(
