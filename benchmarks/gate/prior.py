@@ -2,25 +2,31 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from uuid import uuid4
 
 from benchmarks.gate import images
 from benchmarks.support.document_sets import labelled_documents
-from reviewapp.confidence.probability import OFFSETS, PRIOR_FILE, Features, Model, fit_from
+from reviewapp.confidence.probability import OFFSETS, PRIOR_FILE, Features, Model, fit_from, prior
 from reviewapp.schema.builtin import BUILTIN_PROJECTS, DOCUMENT_FIELDS
 from reviewapp.schema.engine import Content
-from reviewapp.schema.fields import Kind
+from reviewapp.schema.fields import FieldType, Kind
 from reviewapp.schema.readings import AnsweredDocument
 
 GENERATED, GENERATED_WEIGHT = 200, 0.3
 HISTORY = 150  # answered documents that a project with known vendors starts from
 # Other people's documents are less like the training data than these are, so the log odds shrink.
-MODESTY = 0.9
+MODESTY = 0.85
 CAUTION = 0.2
 
-Answer = tuple[Features, bool]  # and whether the value was right
+# Set by judgement, for evidence that the dev splits hold little or none of. The fit starts here.
+STARTS = {
+    "absent_agreement": 1.5, "agreement": 1.5, "confirmed_id": 3.0, "habit_agreement": 2.5,
+    "match": 2.6, "match_as_read": 0.3, "match_documents": 0.5, "rival_match": -2.0,
+}  # fmt: skip
+
+Answer = tuple[str, Features, bool]  # the field's name, and whether its value was right
 
 
 def answers_to(
@@ -45,7 +51,8 @@ def answers_to(
             pipeline.store(claim, project.pk, {item.pk: (content, raw)})
         ids.append(item.pk)
     judged = Outcome.objects.filter(item__in=ids[len(history) :])
-    return [(features, not wrong) for features, wrong in judged.values_list("features", "wrong")]
+    rows = judged.values_list("field__name", "features", "wrong")
+    return [(name, features, not wrong) for name, features, wrong in rows]
 
 
 def real_answers(data: Path, cache: Path) -> Iterator[Answer]:
@@ -68,45 +75,40 @@ def generated() -> list[AnsweredDocument]:
     for seed in range(1_000, 1_000 + GENERATED):
         slug = ("receipts", "invoices", "invoices")[seed % 3]
         made = make_document(slug, seed, flaws=0.025)
-        names = [spec.name for spec in BUILTIN_PROJECTS[slug][2] if spec.name in made.answers]
+        specs = [spec for spec in BUILTIN_PROJECTS[slug][2] if spec.type != FieldType.TABLE]
+        names = [spec.name for spec in specs if spec.name in made.answers]
         text = scan(made.sheet, seed, seed % 5 / 2).text
         documents.append(AnsweredDocument(text, {name: made.answers[name] for name in names}))
     return documents
 
 
-def fit_prior(sources: Sequence[str], answers: Iterable[Answer], weights: Sequence[float]) -> Model:
-    """Each source gets coefficients of its own, as a field would."""
-    features, right = zip(*answers, strict=True)
-    while True:
-        model = fit_from(Model({}, {}), sources, features, right, weights)
-        # A signal is evidence for a value. One that few errors turn the other way is left out.
-        whole = {name: size + model.fields[sources[0]][name] for name, size in model.shared.items()}
-        backwards = {name for name, size in whole.items() if "signal_" in name and size < 0}
-        if not backwards:
-            return model
-        features = tuple({name: row[name] for name in row.keys() - backwards} for row in features)
+def modest(model: Model) -> Model:
+    def shrunk(part: dict[str, float]) -> dict[str, float]:
+        return {name: small for name, size in part.items() if (small := round(MODESTY * size, 2))}
 
-
-def modest(*parts: dict[str, float]) -> dict[str, float]:
-    return {name: round(MODESTY * sum(part[name] for part in parts), 3) for name in parts[0]}
+    return Model(shrunk(model.shared), {name: shrunk(own) for name, own in model.fields.items()})
 
 
 def for_documents(data: Path, cache: Path) -> Model:
-    real, made_up = list(real_answers(data, cache)), answers_to(generated())
-    sources = ["real"] * len(real) + ["generated"] * len(made_up)
+    """Generated documents count as one more field, so that they inform only what is shared."""
+    real = list(real_answers(data, cache))
+    made_up = [("generated", features, right) for _, features, right in answers_to(generated())]
+    names, features, right = zip(*real, *made_up, strict=True)
     weights = [1.0] * len(real) + [GENERATED_WEIGHT] * len(made_up)
-    model = fit_prior(sources, real + made_up, weights)
-    shared = modest(model.shared, model.fields["real"])
-    return Model(shared | {side: round(shared[side] - CAUTION, 3) for side in OFFSETS}, {})
+    model = modest(fit_from(Model(STARTS, {}), names, features, right, weights))
+    del model.fields["generated"]
+    model.shared.update({side: round(model.shared.get(side, 0) - CAUTION, 2) for side in OFFSETS})
+    # No set that may be trained on has tables, so their coefficients are set by judgement.
+    shipped = prior(Kind.DOCUMENTS).shared
+    model.shared.update({name: size for name, size in shipped.items() if name.startswith("table_")})
+    return model
 
 
 def for_images(data: Path, cache: Path) -> Model:
-    names, features, right = images.load(data, cache, "train").answers()
-    model = fit_prior(names, zip(features, right.tolist(), strict=True), [1.0] * len(names))
-    return Model(modest(model.shared), {name: modest(own) for name, own in model.fields.items()})
+    return modest(fit_from(Model({}, {}), *images.load(data, cache, "train").answers()))
 
 
 def rebuild(data: Path, cache: Path) -> None:
     models = {"documents": for_documents(data, cache), "images": for_images(data, cache)}
     saved = {kind: model.to_json() for kind, model in models.items()}
-    PRIOR_FILE.write_text(json.dumps(saved, indent=1) + "\n", encoding="utf-8")
+    PRIOR_FILE.write_text(json.dumps(saved, indent=1, sort_keys=True) + "\n", encoding="utf-8")
