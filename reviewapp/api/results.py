@@ -82,13 +82,17 @@ def export(
     days: Query[Days],
     format: Literal["csv", "xlsx", "jsonl", "labelled"] = "csv",
     unfinished: bool = False,
+    table: str | None = None,
 ) -> HttpResponseBase:
-    """Final values, a row for each finished item. `labelled` is a ZIP of files, for admins."""
+    """Final values, a row for each finished item. `labelled` is a ZIP of files, for admins.
+
+    `table` names a table field, such as `lines`, to get a row for each of its rows instead.
+    """
     project = project_for(request, slug, ADMINS if format == "labelled" else ANALYSTS)
     wanted = ExportRange(project, days.first, days.last, unfinished)
     if format == "labelled":
         return labelled.download(wanted).response()
-    return downloads.of_values(wanted, Format(format)).response()
+    return downloads.of_values(wanted, Format(format), table).response()
 
 
 @router.get("/projects/{slug}/batches", response=list[BatchSummary])
@@ -109,11 +113,12 @@ def read_batch(
     number: int,
     format: Format = Format.CSV,
     corrections: bool = False,
+    table: str | None = None,
 ) -> HttpResponseBase:
     """A batch's items as they stood when it closed, or its corrections to earlier batches."""
     if not (batch := project_for(request, slug, ANALYSTS).batches.filter(number=number).first()):
         raise HttpError(404, "There is no such batch.")
-    return batches.download(batch, format, corrections=corrections).response()
+    return batches.download(batch, format, corrections=corrections, table_name=table).response()
 
 
 @router.get("/projects/{slug}/report")

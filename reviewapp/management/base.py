@@ -14,7 +14,8 @@ from reviewapp.models import Field, Project
 from reviewapp.project.children import SUPERVISED
 from reviewapp.schema.engine import EngineUnavailable
 from reviewapp.schema.fields import DateOrder
-from reviewapp.schema.labels import InvalidTable, Labelled, read_labelled_folder
+from reviewapp.schema.label_sheets import InvalidTable
+from reviewapp.schema.labels import Labelled, read_labelled_folder
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.operations import setup
@@ -63,6 +64,8 @@ class AppCommand(BaseCommand):
         )
         for column in table.ignored_columns:
             self.say(f"Ignoring the column “{column}”: this project has no such field.")
+        for name in table.ignored_files:
+            self.say(f"Ignoring {name}: this project has no such table.")
         for field in project.fields.filter(need=Field.Need.OFF):
             if any(field.name in row.answers for row in table.rows):
                 self.say(f"Ignoring the labels of “{field.name}”: this field is switched off.")

@@ -9,7 +9,7 @@ from reviewapp.models.items import Item
 from reviewapp.models.learning import Extractor
 from reviewapp.models.projects import Field
 from reviewapp.schema.fields import Value
-from reviewapp.schema.readings import Candidate, FieldReading
+from reviewapp.schema.readings import FieldReading
 from reviewapp.schema.reasons import Reason
 
 ASKED = Q(waiting=True) | Q(answered=True)
@@ -49,11 +49,7 @@ class Prediction(Assessment):
 
     @cached_property
     def field_reading(self) -> FieldReading | None:
-        if self.reading is None:
-            return None
-        alternatives = [Candidate(**other) for other in self.reading["alternatives"]]
-        reasons = [Reason(reason) for reason in self.reading["reasons"]]
-        return FieldReading(**self.reading | {"alternatives": alternatives, "reasons": reasons})
+        return None if self.reading is None else FieldReading.from_json(self.reading)
 
     @property
     def member_scores(self) -> np.ndarray | None:

@@ -57,13 +57,16 @@ class Project(models.Model):
 
     @cached_property
     def has_statements(self) -> bool:
-        return self.fields.filter(name=TRANSACTIONS.name, type=FieldType.TABLE).exists()
+        return self.fields.tables().filter(name=TRANSACTIONS.name).exists()
 
 
 class FieldQuerySet(models.QuerySet["Field"]):
     def switched_on(self) -> "FieldQuerySet":
         """The fields that are read from new files: the required and the optional ones."""
         return self.exclude(need=Field.Need.OFF)
+
+    def tables(self) -> "FieldQuerySet":
+        return self.filter(type=FieldType.TABLE)
 
     def without_tables(self) -> "FieldQuerySet":
         return self.exclude(type=FieldType.TABLE)

@@ -30,22 +30,25 @@ class ExportForm(RangeForm):
         label="Include items that still wait for a person",
         help_text="They are marked “unreviewed”, and every value comes with its probability.",
     )
-    format = forms.ChoiceField(choices=[(name, name) for name in (*Format, LABELLED)])
+    format = forms.ChoiceField(
+        choices=[(name, name) for name in (*Format, LABELLED)], required=False
+    )
+    table = forms.CharField(required=False)  # with no format: this table's rows, as CSV
 
 
 @allow(ANALYSTS)
 def page(request: Request, project: Project) -> HttpResponseBase:
-    form = ExportForm(request.GET if "format" in request.GET else None)
+    form = ExportForm(request.GET if request.GET.keys() & {"format", "table"} else None)
     if form.is_valid():
         asked = form.cleaned_data
         try:
             wanted = ExportRange(project, asked["from"], asked["to"], asked["unfinished"])
+            if (chosen := asked["format"] or Format.CSV) != LABELLED:
+                download = downloads.of_values(wanted, Format(chosen), asked["table"] or None)
+                return download.response(for_spreadsheet=True)
         except Refused as problem:
             form.add_error(None, str(problem))
         else:
-            if asked["format"] != LABELLED:
-                download = downloads.of_values(wanted, Format(asked["format"]))
-                return download.response(for_spreadsheet=True)
             if not request.user.is_admin:  # it holds the files, which analysts may not open
                 raise PermissionDenied
             return labelled.download(wanted).response()
@@ -54,6 +57,7 @@ def page(request: Request, project: Project) -> HttpResponseBase:
         "project": project,
         "form": form,
         "formats": [(each.value, each.name) for each in (Format.XLSX, Format.CSV, Format.JSONL)],
+        "tables": project.fields.tables(),
         "batches": listed.get_page(request.GET.get("page")),
         "unbatched": batches.unbatched(project).count(),
         "corrections": sum(1 for _ in batches.corrections(project)),
@@ -76,7 +80,11 @@ def batch(request: Request, project: Project, number: int) -> HttpResponseBase:
     if (form := request.GET.get("format", Format.CSV)) not in list(Format):
         raise Http404
     chosen = get_object_or_404(project.batches, number=number)
-    download = batches.download(chosen, Format(form), corrections="corrections" in request.GET)
+    corrections, table = "corrections" in request.GET, request.GET.get("table")
+    try:
+        download = batches.download(chosen, Format(form), corrections=corrections, table_name=table)
+    except Refused as problem:
+        raise Http404 from problem
     return download.response(for_spreadsheet=True)
 
 

@@ -9,21 +9,20 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from reviewapp.models import Field, Project, User
-from reviewapp.schema.builtin import DOCUMENT_FIELDS
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind
 from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.learning import policy
 from reviewapp.services.operations import removal
-from reviewapp.services.projects import definitions
+from reviewapp.services.projects import columns, definitions
 from reviewapp.web.access import Request, allow
 from reviewapp.web.edits import SavesOnlyEdits
 from reviewapp.web.refusals import showing_refusal
 
 DOCUMENT_TYPES = [
     (each.value, "IBAN" if each == FieldType.IBAN else each.title())
-    for each in FieldType
-    if each not in (FieldType.LABEL, FieldType.NUMBER, FieldType.TABLE)
+    for each in FIELD_TYPES
+    if each != FieldType.LABEL
 ]
 MOVES = {"up": -1, "down": 1}
 
@@ -32,15 +31,23 @@ class NewFieldForm(forms.Form):
     name = forms.CharField(max_length=60, widget=forms.TextInput({"list": "built-in"}))
     type = forms.ChoiceField(choices=DOCUMENT_TYPES, initial=FieldType.TEXT.value, required=False)
     definition = forms.CharField(max_length=200, required=False, help_text="Reviewers see this.")
+    columns = forms.CharField(
+        max_length=1000,
+        required=False,
+        widget=forms.TextInput({"placeholder": columns.EXAMPLE}),
+        help_text="Each column's name, and its type unless it is text: number, amount, date, "
+        "currency or IBAN. A built-in table needs none.",
+    )
 
-    builtin = list(DOCUMENT_FIELDS.values())
+    builtin = list(definitions.OFFERED.values())
 
     def spec(self, kind: str) -> FieldSpec:
         typed = self.cleaned_data
         field_type = (
             (typed["type"] or FieldType.TEXT) if kind == Kind.DOCUMENTS else FieldType.LABEL
         )
-        spec = FieldSpec(typed["name"], FieldType(field_type), typed["definition"])
+        own = columns.parse(typed["columns"]) if field_type == FieldType.TABLE else ()
+        spec = FieldSpec(typed["name"], FieldType(field_type), typed["definition"], own)
         return definitions.recognised(spec)
 
 
@@ -74,15 +81,19 @@ def fields(request: Request, project: Project) -> HttpResponse:
     if new.is_valid():
         try:
             field = definitions.add_field(project, new.spec(project.kind))
-            is_builtin = project.has_documents and field.name in DOCUMENT_FIELDS
-            how = "It is built in." if is_builtin else "People answer it until it is learned."
-            messages.success(request, f"Added {field.title}. {how}")
+            messages.success(request, f"Added {field.title}. {_how_it_is_read(field)}")
             return redirect("fields", project.slug)
         except Refused as problem:
             new.add_error(None, str(problem))
     only = None if project.has_documents else ["name", "definition"]
     context = {"project": project, "rows": rows, "form": new, "only": only}
     return render(request, "fields/page.html", context)
+
+
+def _how_it_is_read(field: Field) -> str:
+    if field.project.has_documents and field.name in definitions.OFFERED:
+        return "It is built in."
+    return "People type its rows." if field.is_table else "People answer it until it is learned."
 
 
 def _saved(request: Request, rows: list[FieldRow]) -> bool:

@@ -8,13 +8,16 @@ from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from reviewapp.models import Field, LabelledUpload, Project, State
 from reviewapp.schema.labels import TABLE
+from reviewapp.schema.values import clean_text
 from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common import jobs, spreadsheets
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.exporting import labelled
 from reviewapp.services.intake import listings, staging
 from reviewapp.services.review import history
 from reviewapp.web.access import Request, allow
@@ -24,7 +27,7 @@ Use = LabelledUpload.Use
 
 
 class MendForm(forms.Form):
-    table = forms.FileField(required=False, label=f"A corrected {TABLE}")
+    table = forms.FileField(required=False, label=f"A corrected {TABLE}, or a table's CSV")
     date_order = forms.ChoiceField(
         required=False,
         label="Dates such as 04/05/2023 are",
@@ -39,12 +42,15 @@ def address_of(upload: LabelledUpload) -> str:
 @allow(ADMINS)
 def empty_table(request: Request, project: Project) -> HttpResponse:
     """A header to fill in, so that nobody has to guess the columns' names."""
-    fields = project.fields.switched_on().values_list("name", flat=True)
-    header = ["file", *(fields if project.has_documents else ["labels"])]
+    fields = project.fields.switched_on().without_tables().values_list("name", flat=True)
+    name, header = TABLE, ["file", *(fields if project.has_documents else ["labels"])]
+    if "table" in request.GET:
+        field = get_object_or_404(project.fields.tables(), name=clean_text(request.GET["table"]))
+        name, header = labelled.file_of_table(field), labelled.header_of_table(field)
     return HttpResponse(
         spreadsheets.BYTE_ORDER_MARK + spreadsheets.csv_lines([header]),
         content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": f'attachment; filename="{TABLE}"'},
+        headers={"Content-Disposition": content_disposition_header(True, name)},
     )
 
 
@@ -110,6 +116,7 @@ def _contents(upload: LabelledUpload) -> dict[str, Any]:
         "labelled": labelled,
         "unlabelled": count - labelled,
         "ignored_columns": table.ignored_columns,
+        "ignored_files": table.ignored_files,
         "columns": [(each.title, filled[each.name]) for each in fields.switched_on()],
         "never_labelled": [
             each.title for each in fields.filter(need=Field.Need.REQUIRED).exclude(name__in=filled)

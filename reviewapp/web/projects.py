@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from reviewapp.models import Project
+from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.fields import Kind
 from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common.errors import Refused
@@ -41,6 +42,10 @@ class NewProjectForm(forms.Form):
 
 @allow(ADMINS)
 def new_project(request: Request) -> HttpResponse:
+    if (slug := request.POST.get("ready_made")) in BUILTIN_PROJECTS:
+        with showing_refusal(request):
+            return redirect("overview", definitions.create_builtin(slug).slug)
+        return redirect("new-project")
     form, rows = NewProjectForm(request.POST or None), FieldRows(request.POST or None)
     if form.is_valid() and rows.is_valid():
         name, slug, kind = (form.cleaned_data[key] for key in ("name", "slug", "kind"))
@@ -51,6 +56,7 @@ def new_project(request: Request) -> HttpResponse:
         except Refused as problem:
             form.add_error(None, str(problem))
     context = {"form": form, "rows": rows, "builtin": NewFieldForm.builtin}
+    context["ready_made"] = definitions.missing_builtin()
     return render(request, "projects/new.html", context)
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from reviewapp.schema.builtin import ELOG_LABELS, RECEIPT_FIELDS
-from reviewapp.schema.labels import InvalidTable, read_labelled_folder
+from reviewapp.schema.label_sheets import InvalidTable
+from reviewapp.schema.labels import read_labelled_folder
 
 CLEAN = "file,vendor,date,total\na.jpg,Café Bleu,2023-04-25,1234.50\nb.jpg,-,2023-04-05,\n"
 

@@ -39,7 +39,8 @@ class Command(AppCommand):
                     self.say(f"{table} is not read: only {folder / TABLE} is.")
         for sentence in listings.hidden_files(path for path in listed if path not in known):
             self.say(sentence)
-        paths = [path for path in listed if path in known or not listings.is_side_file(path)]
+        files = set(listed) - listings.label_files(listed)
+        paths = [path for path in files if path in known or not listings.is_side_file(path)]
         random.shuffle(paths)  # the worker starts at once, and must meet a fair sample first
         counts: Counter[str] = Counter()
         for path in tqdm(paths, unit="file"):

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -5,8 +6,14 @@ from django.db import transaction
 
 from reviewapp.management.base import AppCommand
 from reviewapp.schema.architectures import ARCHITECTURES, DEFAULT
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind
-from reviewapp.services.projects import definitions
+from reviewapp.schema.builtin import BUILTIN_PROJECTS
+from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind
+from reviewapp.services.projects import columns, definitions
+
+FIELD = re.compile(
+    r"(?P<name>[^:]*):(?P<type>[^:(]*)(?:\((?P<columns>[^)]*)\))?(?::(?P<definition>.*))?", re.S
+)
+TYPES = f"{', '.join(FIELD_TYPES)}; a table's own columns go like this: table({columns.EXAMPLE})"
 
 
 class Command(AppCommand):
@@ -23,15 +30,19 @@ class Command(AppCommand):
             dest="fields",
             action="extend",
             nargs="+",
-            required=True,
+            default=[],
             metavar="NAME:TYPE[:DEFINITION]",
-            help=f"types: {', '.join(FieldType)}",
+            help=f"types: {TYPES}",
         )
 
     @transaction.atomic
     def handle(self, *args: Any, action: str, slug: str, fields: list[str], **options: Any) -> None:
         specs = [parse_field(text) for text in fields]
-        if action == "create":
+        if action == "create" and not specs and slug in BUILTIN_PROJECTS:
+            definitions.create_builtin(slug)
+        elif not specs:
+            raise CommandError("Give at least one --field.")
+        elif action == "create":
             definitions.create(
                 slug, Kind(options["kind"]), specs, options["name"], options["model"]
             )
@@ -49,8 +60,8 @@ class Command(AppCommand):
 
 
 def parse_field(text: str) -> FieldSpec:
-    name, _, rest = text.partition(":")
-    type_name, _, definition = rest.partition(":")
-    if type_name.strip().lower() not in list(FieldType):
-        raise CommandError(f"“{text}” must be NAME:TYPE, with one of {', '.join(FieldType)}.")
-    return FieldSpec(name, FieldType(type_name.strip().lower()), definition)
+    parts = FIELD.fullmatch(text)
+    if not parts or (type_name := parts["type"].strip().lower()) not in FIELD_TYPES:
+        raise CommandError(f"“{text}” must be NAME:TYPE, with one of {TYPES}.")
+    own_columns = columns.parse(parts["columns"] or "")
+    return FieldSpec(parts["name"], FieldType(type_name), parts["definition"] or "", own_columns)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from stdnum import iban
@@ -62,16 +63,29 @@ def same_row(a: Row, b: Row) -> bool:
 
 
 def same_cell(a: str | None, b: str | None) -> bool:
+    return a == b or _cell_key(a or "") == _cell_key(b or "")
+
+
+def _cell_key(cell: str) -> str:
     """Only numbers have punctuation that matters, so the column's type is not needed."""
-    if (
-        a == b
-        or a is None
-        or b is None
-        or CANONICAL_NUMBER.fullmatch(a)
-        or CANONICAL_NUMBER.fullmatch(b)
-    ):
-        return a == b
-    return fold(a) == fold(b)
+    return cell if CANONICAL_NUMBER.fullmatch(cell) else fold(cell)
+
+
+def count_values(value: Value) -> int:
+    """How many values this is to key: one, or a table's filled cells."""
+    return _cells(value).total() or 1
+
+
+def count_changed(field_type: FieldType, before: Value, after: Value) -> int:
+    """How many of the values in `after` had to be put right. A row that only moved was not."""
+    if same_value(field_type, before, after):
+        return 0
+    return (_cells(after) - _cells(before)).total() or 1
+
+
+def _cells(value: Value) -> Counter[tuple[str, str]]:
+    cells = ((column, cell) for row in rows_of(value) for column, cell in row.items() if cell)
+    return Counter((column, _cell_key(cell)) for column, cell in cells)
 
 
 def canonical(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -21,6 +22,8 @@ BYTE_ORDER_MARK = "\ufeff".encode()  # without it, Excel misreads UTF-8
 ROWS_PER_CHUNK = 500
 ROWS_PER_SHEET = 1_048_575
 EXACT_DIGITS = 15  # the most that a spreadsheet keeps of a number
+LONGEST_SHEET_NAME = 27  # of 31, which leaves room for a number
+NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\']")
 FIRST_DATE = date(1900, 3, 1)  # that spreadsheets agree on
 
 
@@ -29,6 +32,7 @@ class Style(StrEnum):
     DATE = "date"
     COUNT = "count"
     NUMBER = "number"
+    QUANTITY = "quantity"  # with as many decimals as it has
     SCORE = "score"
     SHARE = "share"
     HOURS = "hours"
@@ -124,11 +128,11 @@ def _write_table(book: Workbook, table: Table) -> None:
         else None
         for each in table.columns
     ]
-    sheet = _add_sheet(book, table, table.name)
+    sheet = _add_sheet(book, table)
     for count, cells in enumerate(table.cells()):
-        sheets, row = divmod(count, ROWS_PER_SHEET)
-        if sheets and not row:
-            sheet = _add_sheet(book, table, f"{table.name} {sheets + 1}")
+        row = count % ROWS_PER_SHEET
+        if count and not row:
+            sheet = _add_sheet(book, table)
         for column, cell in enumerate(cells):
             if isinstance(cell, str):
                 if cell:
@@ -145,7 +149,12 @@ def _would_change(cell: Any) -> bool:
     return isinstance(cell, date) and cell < FIRST_DATE
 
 
-def _add_sheet(book: Workbook, table: Table, name: str) -> Worksheet:
+def _add_sheet(book: Workbook, table: Table) -> Worksheet:
+    """Named after the table, as far as spreadsheets allow, and numbered if that name is taken."""
+    stem = NOT_IN_A_SHEET_NAME.sub("_", table.name)[:LONGEST_SHEET_NAME]
+    taken = {each.name.lower() for each in book.worksheets()}
+    names = [stem, *(f"{stem} {number}" for number in range(2, len(taken) + 2))]
+    name = next(each for each in names if each.lower() not in taken)
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
     for position, column in enumerate(table.columns):

@@ -98,7 +98,9 @@ def blank_rows_of(item: Item) -> None:
         row.save(update_fields=["record"])
 
 
-def download(batch: Batch, form: Format, *, corrections: bool) -> Download:
+def download(
+    batch: Batch, form: Format, *, corrections: bool, table_name: str | None = None
+) -> Download:
     rows = batch.rows.filter(is_correction=corrections)
     listed = BatchRow.objects.order_by("pk").values_list("item_id", "record")
     stored = (
@@ -109,4 +111,5 @@ def download(batch: Batch, form: Format, *, corrections: bool) -> Download:
     by_name = {field.name: field for field in batch.project.fields.all()}
     fields = [by_name[name] for name in batch.field_names if name in by_name]
     name = f"{batch.project.slug}-batch-{batch.number}{'-corrections' * corrections}"
-    return formats.of_records(name, stored, fields, form, also=["before"] * corrections)
+    also = ["before"] * corrections
+    return formats.of_records(name, stored, fields, form, also=also, table_name=table_name)

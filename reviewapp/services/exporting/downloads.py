@@ -12,7 +12,7 @@ from reviewapp.services.reporting import estimates
 from reviewapp.services.reporting.report import Report
 
 
-def of_values(wanted: ExportRange, form: Format) -> Download:
+def of_values(wanted: ExportRange, form: Format, table_name: str | None = None) -> Download:
     project = wanted.project
     return formats.of_records(
         f"{project.slug}-values",
@@ -20,6 +20,7 @@ def of_values(wanted: ExportRange, form: Format) -> Download:
         list(project.fields.all()),
         form,
         also=["confidence"] if wanted.unfinished else [],
+        table_name=table_name,
     )
 
 

@@ -1,22 +1,21 @@
 """Records and tables as files to download."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
-from decimal import Decimal
 from enum import StrEnum
 from itertools import chain
-from typing import Any
+from tempfile import TemporaryFile
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from reviewapp.models import Field
-from reviewapp.schema.fields import FieldType
 from reviewapp.services.common import spreadsheets
-from reviewapp.services.common.spreadsheets import Column, Row, Style, Table
+from reviewapp.services.common.errors import Refused
+from reviewapp.services.exporting import sheets
 from reviewapp.services.exporting.records import Record
+from reviewapp.services.intake import listings
 
 
 class Format(StrEnum):
@@ -31,12 +30,6 @@ CONTENT_TYPES = {
     "jsonl": "application/x-ndjson",
     "zip": "application/zip",
 }
-# Amounts and dates leave as numbers and dates; all else is text.
-TYPED: dict[str, tuple[Style, Callable[[str], Any]]] = {
-    FieldType.AMOUNT: (Style.AMOUNT, Decimal),
-    FieldType.DATE: (Style.DATE, date.fromisoformat),
-}
-ABOUT_THE_ITEM = ("id", "status", "finished_at", "source", "source_url", "other_sources")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,55 +56,45 @@ def of_records(
     form: Format,
     *,
     also: Sequence[str] = (),
+    table_name: str | None = None,
 ) -> Download:
-    """`also` names further keys of each field, such as "confidence", to give columns to."""
+    """`also` names further keys of each field, such as "confidence", to give columns to.
+
+    A workbook has a further sheet for each table field. `table_name` asks for that sheet alone.
+    """
+    details = ["decided_by", *also]
+    tables = {field.name: field for field in fields if field.is_table}
+    if table_name is not None and table_name not in tables:
+        raise Refused(f"There is no such table. Choose from: {', '.join(tables) or 'none'}.")
     if form == Format.JSONL:
-        lines = (f"{json.dumps(record)}\n".encode() for record in records)
-        return Download(name, form, lines)
-    columns = list(_columns(fields, ["decided_by", *also]))
-    table = Table("values", name, columns, _flattened(records, fields, ["decided_by", *also]))
-    return Download(
-        name,
-        form,
-        spreadsheets.as_csv(table) if form == Format.CSV else spreadsheets.as_xlsx([table]),
-    )
+        if table_name:
+            raise Refused("JSON Lines holds every table. Ask for one table as csv or xlsx.")
+        return Download(name, form, map(_as_line, records))
+    if table_name:
+        name = f"{name}-{listings.safe_name(table_name)}"
+        sheet = sheets.of_rows(records, tables[table_name], fields, details)
+    elif tables and form == Format.XLSX:
+        return Download(name, form, _workbook(records, fields, details))
+    else:
+        sheet = sheets.of_items(records, fields, details)
+    chunks = spreadsheets.as_csv(sheet) if form == Format.CSV else spreadsheets.as_xlsx([sheet])
+    return Download(name, form, chunks)
 
 
-def _columns(fields: Sequence[Field], details: Sequence[str]) -> Iterator[Column]:
-    taken = {field.name for field in fields}
-
-    def own(key: str, title: str) -> Column:
-        while title in taken:  # a field's column always has the field's exact name
-            title = f"_{title}"
-        taken.add(title)
-        return Column(key, title)
-
-    yield own("file", "file")
-    for field in fields:
-        style = TYPED[field.type][0] if field.type in TYPED else Style.TEXT
-        yield Column(f"{field.pk} value", field.name, style)
-    yield from (own(name, name) for name in ABOUT_THE_ITEM)
-    for detail in details:
-        yield from (own(f"{field.pk} {detail}", f"{field.name}_{detail}") for field in fields)
+def _as_line(record: Record) -> bytes:
+    return f"{json.dumps(record)}\n".encode()
 
 
-def _flattened(
+def _workbook(
     records: Iterable[Record], fields: Sequence[Field], details: Sequence[str]
-) -> Iterator[Row]:
-    plan = [
-        (field.name, part, f"{field.pk} {part}", _parser(field, part))
-        for field in fields
-        for part in ("value", *details)
-    ]
-    for record in records:
-        row, values = dict(record), record["fields"]
-        others = (each["source"] or each["source_url"] for each in record["other_sources"])
-        row["other_sources"] = " | ".join(others)
-        for name, part, key, parse in plan:
-            if name in values and (cell := values[name].get(part)) is not None:
-                row[key] = parse(cell) if parse else cell
-        yield row
+) -> Iterator[bytes]:
+    """The records are read once and kept on disk, so that all sheets show the same moment."""
+    with TemporaryFile() as kept:
+        kept.writelines(map(_as_line, records))
 
+        def again() -> Iterator[Record]:
+            kept.seek(0)
+            yield from map(json.loads, kept)
 
-def _parser(field: Field, part: str) -> Callable[[str], Any] | None:
-    return TYPED[field.type][1] if field.type in TYPED and part in ("value", "before") else None
+        rows = (sheets.of_rows(again(), each, fields, details) for each in fields if each.is_table)
+        yield from spreadsheets.as_xlsx([sheets.of_items(again(), fields, details), *rows])

@@ -5,8 +5,8 @@ model must not be taught or judged by its own guesses.
 """
 
 import io
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
@@ -14,8 +14,8 @@ from zipfile import ZipFile
 from django.db.models import Q
 
 from reviewapp.models import Field, Item, Project
-from reviewapp.schema.fields import FieldType
-from reviewapp.schema.labels import TABLE
+from reviewapp.schema.fields import FieldType, rows_of
+from reviewapp.schema.labels import SOURCES, TABLE
 from reviewapp.services.common import spreadsheets, storage
 from reviewapp.services.common.queries import ids_in
 from reviewapp.services.exporting import records
@@ -23,9 +23,7 @@ from reviewapp.services.exporting.formats import Download
 from reviewapp.services.exporting.records import MODEL, NOBODY, ExportRange, Record
 from reviewapp.services.intake import listings
 
-SOURCES = "sources.csv"
 ABSENT = "-"
-UNSAFE_IN_A_NAME = re.compile(r'[\\/:*?"<>|]')
 LONGEST_NAME = 200  # bytes
 
 
@@ -50,15 +48,14 @@ def download(wanted: ExportRange) -> Download:
 
 def _zipped(wanted: ExportRange) -> Iterator[bytes]:
     project, out = wanted.project, Outflow()
-    fields = list(project.fields.all())
-    with ZipFile(out, "w") as archive, TemporaryFile() as labels, TemporaryFile() as sources:
-        labels.write(
-            spreadsheets.BYTE_ORDER_MARK + spreadsheets.csv_lines([_header(project, fields)])
-        )
-        sources.write(
-            spreadsheets.BYTE_ORDER_MARK
-            + spreadsheets.csv_lines([["file", "source", "source_url"]])
-        )
+    fields = list(project.fields.without_tables())
+    tables = {file_of_table(field): field for field in project.fields.tables()}
+    headers = {TABLE: _header(project, fields), SOURCES: ["file", "source", "source_url"]}
+    headers |= {name: header_of_table(field) for name, field in tables.items()}
+    with ZipFile(out, "w") as archive, ExitStack() as stack:
+        files = {name: stack.enter_context(TemporaryFile()) for name in headers}
+        for name, header in headers.items():
+            files[name].write(spreadsheets.BYTE_ORDER_MARK + spreadsheets.csv_lines([header]))
         for item, record in _answered(wanted):
             try:
                 data = storage.read(storage.original_name(item))
@@ -68,13 +65,15 @@ def _zipped(wanted: ExportRange) -> Iterator[bytes]:
                 continue
             path = _path(item)
             archive.writestr(path, data)
-            labels.write(spreadsheets.csv_lines([[path, *_cells(record, project, fields)]]))
+            files[TABLE].write(spreadsheets.csv_lines([[path, *_cells(record, project, fields)]]))
+            for name, field in tables.items():
+                files[name].write(spreadsheets.csv_lines(_rows(path, record, field)))
             places = [record, *record["other_sources"]]
-            sources.write(
+            files[SOURCES].write(
                 spreadsheets.csv_lines([path, at["source"], at["source_url"]] for at in places)
             )
             yield out.drain()
-        for name, table in ((TABLE, labels), (SOURCES, sources)):
+        for name, table in files.items():
             yield from _copy(table, archive, name, out)
     yield out.drain()
 
@@ -105,7 +104,7 @@ def _answers(record: Record) -> dict[str, Any]:
 
 def _path(item: Item) -> str:
     """A folder for each item keeps names apart without changing them."""
-    name = UNSAFE_IN_A_NAME.sub("_", item.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
+    name = listings.safe_name(item.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
     name = name.strip(". ")
     return f"{item.pk}/{name if name and name.lower() not in listings.SIDE_FILES else f'_{name}'}"
 
@@ -116,7 +115,9 @@ def _header(project: Project, fields: Sequence[Field]) -> list[str]:
 
 def _cells(record: Record, project: Project, fields: Sequence[Field]) -> list[Any]:
     answers = _answers(record)
-    cells = [_cell(field, answers[field.name]) if field.name in answers else "" for field in fields]
+    cells = [
+        _cell(field.type, answers[field.name]) if field.name in answers else "" for field in fields
+    ]
     if project.has_documents:
         return cells
     # `labels` says no to every label that it does not name, so it needs them all answered.
@@ -124,10 +125,27 @@ def _cells(record: Record, project: Project, fields: Sequence[Field]) -> list[An
     return [(applying or Verbatim(ABSENT)) if len(answers) == len(fields) else "", *cells]
 
 
-def _cell(field: Field, value: Any) -> Any:
+def file_of_table(field: Field) -> str:
+    return f"{listings.safe_name(field.name).lstrip('.')}.csv"
+
+
+def header_of_table(field: Field) -> list[str]:
+    return ["file", *(column.name for column in field.spec.columns)]
+
+
+def _rows(path: str, record: Record, field: Field) -> Iterator[list[Any]]:
+    """One row of dashes says that the document has no such table."""
+    answers, columns = _answers(record), field.spec.columns
+    if field.name in answers and answers[field.name] is None:
+        yield [path, *(Verbatim(ABSENT) for _ in columns)]
+    for row in rows_of(answers.get(field.name)):
+        yield [path, *(row[each.name] and _cell(each.type, row[each.name]) for each in columns)]
+
+
+def _cell(field_type: str, value: Any) -> Any:
     if value is None:
         return Verbatim(ABSENT)
-    return Verbatim(value) if field.type == FieldType.AMOUNT else value
+    return Verbatim(value) if field_type in (FieldType.AMOUNT, FieldType.NUMBER) else value
 
 
 class Verbatim:

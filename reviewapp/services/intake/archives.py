@@ -52,8 +52,10 @@ class Archive:
             raise Refused("This is not a ZIP file, or it is cut off.") from error
         members = (each for each in self.zip.infolist() if not each.filename.endswith(("/", "\\")))
         listed = [(listings.inner_path(member.filename), member) for member in members]
-        self.files = [each for each in listed if not listings.is_side_file(each[0])]
-        self.tables = [each for each in listed if listings.is_table(each[0])]
+        labels = listings.label_files([path for path, _ in listed])
+        self.tables = [each for each in listed if each[0] in labels]
+        others = (each for each in listed if each[0] not in labels)
+        self.files = [each for each in others if not listings.is_side_file(each[0])]
         self.hidden = listings.hidden_files(path for path, _ in listed)
         self._check_size()
 

@@ -144,10 +144,12 @@ def _listed(folder: Path, problems: list[str]) -> Iterator[tuple[str, Path]]:
 
     for parent, folders, names in os.walk(folder, onerror=note):
         folders[:] = [name for name in folders if not listings.is_side_file(Path(name))]
+        labels = listings.label_files(list(map(Path, names)))
         for name in sorted(names):
             path = Path(parent, name)
-            if listings.is_table(Path(name)):
+            if Path(name) in labels:
                 problems.append(f"{path.relative_to(folder)}: {archives.TABLE_NOT_READ}")
+                continue
             if listings.is_side_file(Path(name)) or name.lower().endswith(UNFINISHED):
                 continue
             with suppress(OSError):  # it has just gone

@@ -1,15 +1,17 @@
 """Telling the files of a folder or ZIP from what lies beside them, and saying what is left out."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path, PurePath
 
-from reviewapp.schema.labels import TABLE
+from reviewapp.schema.labels import SOURCES, TABLE
 from reviewapp.schema.values import clean_text
 
 # What operating systems leave beside people's files. Nobody misses these.
 LITTER = ("thumbs.db", "desktop.ini", ".ds_store", "__macosx")
-SIDE_FILES = (*LITTER, TABLE, "sources.csv")
+SIDE_FILES = (*LITTER, TABLE, SOURCES)
+UNSAFE_IN_A_NAME = re.compile(r'[\\/:*?"<>|]')
 
 
 def inner_path(name: str) -> Path:
@@ -18,12 +20,24 @@ def inner_path(name: str) -> Path:
     return Path(*(part for part in parts if part != ".."))
 
 
+def safe_name(name: str) -> str:
+    return UNSAFE_IN_A_NAME.sub("_", name)
+
+
 def is_side_file(relative: PurePath) -> bool:
     return any(part.startswith(".") or part.lower() in SIDE_FILES for part in relative.parts)
 
 
 def is_table(relative: PurePath) -> bool:
     return relative.name.lower() == TABLE and not is_side_file(relative.parent)
+
+
+def label_files(paths: Collection[Path]) -> set[Path]:
+    """Each labels.csv among these, and the CSV files beside it, which hold the rows of tables."""
+    tables = set(filter(is_table, paths))
+    folders = {path.parent for path in tables}
+    beside = (path for path in paths if path.suffix.lower() == ".csv" and path.parent in folders)
+    return tables | {path for path in beside if not is_side_file(path)}
 
 
 def hidden_files(paths: Iterable[PurePath]) -> list[str]:

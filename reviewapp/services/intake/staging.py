@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from reviewapp.models import LabelledUpload, Project, StagedFile
 from reviewapp.schema.fields import DateOrder
-from reviewapp.schema.labels import TABLE, InvalidTable, LabelledFolder, read_labels
+from reviewapp.schema.label_sheets import InvalidTable
+from reviewapp.schema.labels import TABLE, LabelledFolder, read_labels, table_named
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.clock import lease_holds
@@ -79,12 +80,13 @@ def content_of(staged: StagedFile) -> bytes:
 
 
 def tables_of(upload: LabelledUpload) -> list[StagedFile]:
-    named_so = upload.files.filter(path__endswith=TABLE)
-    return [each for each in named_so if listings.is_table(Path(each.path))]
+    """Its labels.csv, and the CSV files beside that."""
+    by_path = {Path(each.path): each for each in upload.files.filter(path__iendswith=".csv")}
+    return [by_path[path] for path in sorted(listings.label_files(by_path))]
 
 
 def table_of(upload: LabelledUpload) -> StagedFile:
-    tables = tables_of(upload)
+    tables = [each for each in tables_of(upload) if listings.is_table(Path(each.path))]
     if not tables:
         raise Refused(f"No {TABLE} has arrived.")
     if len(tables) > 1:
@@ -100,16 +102,23 @@ def labels_of(upload: LabelledUpload) -> LabelledFolder:
     files = {p.relative_to(folder).as_posix(): p for p in paths if p.is_relative_to(folder)}
     specs = [field.spec for field in project.fields.all()]
     order = cast(DateOrder, upload.date_order or project.date_order) or None
+    tables = {Path(each.path).name: each for each in tables_of(upload)}
     try:
-        return read_labels(content_of(table), files, specs, order)
+        return read_labels(lambda name: content_of(tables[name]), files, specs, order)
     except InvalidTable as problem:
         raise Refused(str(problem)) from problem
 
 
-def amend(upload: LabelledUpload, table: IO[bytes] | None, date_order: str) -> None:
-    """Mend a table that cannot be read, without sending the other files again."""
-    if table:
-        add(upload, Path(next((each.path for each in tables_of(upload)), TABLE)), table)
+def amend(upload: LabelledUpload, file: IO[bytes] | None, date_order: str) -> None:
+    """Mend labels that cannot be read, without sending the other files again. A file that is
+    named after one of the project's tables holds its rows; any other replaces labels.csv."""
+    if file:
+        paths = [Path(each.path) for each in tables_of(upload)] or [Path(TABLE)]
+        name = listings.inner_path(file.name).name
+        specs = [field.spec for field in upload.project.fields.all()]
+        if spec := table_named(name, specs):
+            name = next((p.name for p in paths if table_named(p.name, specs) == spec), name)
+        add(upload, paths[0].with_name(name if spec else TABLE), file)
     _undecided().filter(pk=upload.pk).update(date_order=date_order)
 
 

@@ -99,9 +99,11 @@ def retry_all(project: Project) -> int:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and not listings.is_side_file(path.relative_to(folder)):
-            yield path
+    listed = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
+    labels = listings.label_files(listed)
+    for path in listed:
+        if path not in labels and not listings.is_side_file(path):
+            yield folder / path
 
 
 def sample_files(project: Project) -> list[Path]:

@@ -9,24 +9,24 @@ from django.db import transaction
 
 from reviewapp.models import Field, Item, Project, Review, Route, State
 from reviewapp.schema.engine import Engine
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind, is_present
+from reviewapp.schema.fields import FieldSpec, FieldType, Kind, columns_from_json, is_present
 from reviewapp.schema.labels import Labelled
 from reviewapp.schema.reasons import Reason
-from reviewapp.schema.values import same_value
+from reviewapp.schema.values import count_values, same_value
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.results import Result, result_of
 from reviewapp.services.intake import uploads
 from reviewapp.services.learning import policy, refitting, retraining
 from reviewapp.services.projects import definitions
 from reviewapp.services.review import apply_reviews, reviews
-from reviewapp.services.scoring import claims, pipeline
+from reviewapp.services.scoring import claims, dry_run, pipeline
 
 
 def definition_of(project: Project) -> dict[str, Any]:
     """A project's fields and policy. What it has learned stays behind: it may know these files."""
     fields = [
         {"name": field.name, "type": field.type, "definition": field.definition}
-        | {"policy": policy.settings_of(field)}
+        | {"columns": field.columns, "policy": policy.settings_of(field)}
         for field in project.fields.all()
     ]
     model = {"kind": project.kind, "architecture": project.architecture}
@@ -36,7 +36,13 @@ def definition_of(project: Project) -> dict[str, Any]:
 def create_copy(definition: dict[str, Any]) -> Project:
     fields = definition["fields"]
     specs = [
-        FieldSpec(each["name"], FieldType(each["type"]), each["definition"]) for each in fields
+        FieldSpec(
+            each["name"],
+            FieldType(each["type"]),
+            each["definition"],
+            columns_from_json(each["columns"]),
+        )
+        for each in fields
     ]
     kind, architecture = Kind(definition["kind"]), definition["architecture"]
     project = definitions.create("pilot", kind, specs, architecture=architecture)
@@ -71,7 +77,7 @@ def replay(
                 pipeline.score_claim(engine, claim)
             item.refresh_from_db()
             entries = apply_reviews.entries_of(item)
-            before_answers[item.pk] = result_of(Item(**_unsaved(item)), entries)
+            before_answers[item.pk] = dry_run.result_with_tables(Item(**_unsaved(item)), entries)
             if item.state == State.REVIEW:
                 asked = [entry.field.name for entry in entries if entry.waiting]
                 known = {name: row.answers[name] for name in asked if name in row.answers}
@@ -108,6 +114,7 @@ def tally(
                     labelled=1,
                     right=int(right),
                     unseen=int(unseen),
+                    unseen_cells=count_values(field["value"]) * unseen,
                     unseen_wrong=int(unseen and not right),
                     true=int(is_present(answer)),
                     missed=int(unseen and not right and not is_present(field["value"])),

@@ -60,7 +60,7 @@ def _part(
 ) -> Part:
     by_field, items = pilot.tally(fields, rows, results, optional)
     total = sum(by_field.values(), Counter[str]())
-    hours = total["unseen"] * seconds_per_value / 3600
+    hours = total["unseen_cells"] * seconds_per_value / 3600
     figures = [
         ("Files", str(items["all"])),
         ("Failed", str(items["failed"])),

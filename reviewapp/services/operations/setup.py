@@ -5,8 +5,7 @@ import secrets
 from django.conf import settings
 from django.db import transaction
 
-from reviewapp.models import Field, Project, Role, User
-from reviewapp.schema.builtin import BUILTIN_PROJECTS, OPTIONAL_FIELDS
+from reviewapp.models import Role, User
 from reviewapp.services.learning import upgrading
 from reviewapp.services.operations import migrating
 from reviewapp.services.projects import definitions
@@ -25,11 +24,8 @@ def prepare() -> str | None:
 def _seed() -> str | None:
     if User.objects.exists():  # another process was first
         return None
-    for slug, (name, kind, fields) in BUILTIN_PROJECTS.items():
-        if not Project.objects.filter(slug=slug).exists():
-            project = definitions.create(slug, kind, fields, name)
-            optional = project.fields.filter(name__in=OPTIONAL_FIELDS.get(slug, ()))
-            optional.update(need=Field.Need.OPTIONAL)
+    for slug in definitions.missing_builtin():
+        definitions.create_builtin(slug)
     password = settings.ADMIN_PASSWORD or secrets.token_urlsafe(12)
     User.objects.create_user(FIRST_ADMIN, password=password, role=Role.ADMIN)
     return None if settings.ADMIN_PASSWORD else password

@@ -11,14 +11,17 @@ from django.utils.text import slugify
 
 from reviewapp.models import Extractor, Field, Project
 from reviewapp.schema.architectures import DEFAULT, choices_for
-from reviewapp.schema.builtin import DOCUMENT_FIELDS
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind, columns_as_json
+from reviewapp.schema.builtin import BUILTIN_FIELDS, BUILTIN_PROJECTS, OPTIONAL_FIELDS
+from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind, columns_as_json
 from reviewapp.schema.values import clean_text, fold
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.projects import columns
 
 DEFAULT_TARGETS = {Kind.DOCUMENTS: 0.02, Kind.IMAGES: 0.05}
 MAX_FIELDS = 50
 RESERVED_NAMES = ("file", "labels")  # columns of labels.csv
+# Outside a statement, "bank" and "account" mean other things, such as a ledger account.
+OFFERED = {name: spec for name, spec in BUILTIN_FIELDS.items() if name not in ("bank", "account")}
 CALLED = {"slug": "short name", "audit_floor": "audit rate", "target_error": "error target"}
 
 
@@ -41,6 +44,21 @@ def create(
     return project
 
 
+@transaction.atomic
+def create_builtin(slug: str) -> Project:
+    """As a new installation has it."""
+    name, kind, fields = BUILTIN_PROJECTS[slug]
+    project = create(slug, kind, fields, name)
+    project.fields.filter(name__in=OPTIONAL_FIELDS.get(slug, ())).update(need=Field.Need.OPTIONAL)
+    return project
+
+
+def missing_builtin() -> dict[str, str]:
+    """The names, by slug, of the built-in projects that this installation does not have."""
+    taken = set(Project.objects.values_list("slug", flat=True))
+    return {slug: name for slug, (name, *_) in BUILTIN_PROJECTS.items() if slug not in taken}
+
+
 def free_slug(name: str) -> str:
     """A short name that no project has yet. A name may have no Latin letter at all."""
     stem, taken = slugify(name)[:45] or "project", Project.objects.values_list("slug", flat=True)
@@ -55,7 +73,7 @@ def check_architecture(kind: Kind | str, architecture: str) -> None:
 
 def builtin_like(name: str) -> FieldSpec | None:
     """The built-in field that someone means by a name such as "Invoice number"."""
-    return next((spec for spec in DOCUMENT_FIELDS.values() if fold(spec.name) == fold(name)), None)
+    return next((spec for spec in OFFERED.values() if fold(spec.name) == fold(name)), None)
 
 
 def recognised(typed: FieldSpec) -> FieldSpec:
@@ -67,7 +85,7 @@ def recognised(typed: FieldSpec) -> FieldSpec:
             f"{builtin.title} is a built-in field of the type {builtin.type}. "
             "Choose that type, or another name."
         )
-    return replace(builtin, definition=typed.definition)
+    return replace(builtin, definition=typed.definition, columns=typed.columns)
 
 
 def add_field(project: Project, spec: FieldSpec) -> Field:
@@ -75,12 +93,16 @@ def add_field(project: Project, spec: FieldSpec) -> Field:
     name = clean_text(spec.name)
     if (spec.type == FieldType.LABEL) == project.has_documents:
         raise Refused("Image projects have only labels, and document projects have none.")
-    if not fold(name) or "|" in name or fold(name) in RESERVED_NAMES:
+    if spec.type not in FIELD_TYPES:
+        raise Refused(f"Only a table's column can have the type {spec.type}.")
+    spec = columns.completed(replace(spec, name=name))
+    is_side_file = spec.type == FieldType.TABLE and fold(name) == "sources"  # as sources.csv
+    if not fold(name) or "|" in name or fold(name) in RESERVED_NAMES or is_side_file:
         raise Refused(f"“{name}” cannot be the name of a field.")
     _check_unused(name, project.fields.all())
     if project.fields.count() >= MAX_FIELDS:
         raise Refused(f"A project can have at most {MAX_FIELDS} fields.")
-    builtin = DOCUMENT_FIELDS.get(name)
+    builtin = OFFERED.get(name)
     definition = spec.definition or (builtin.definition if builtin else "")
     field = Field(project=project, name=name, type=spec.type, definition=clean_text(definition))
     field.columns = columns_as_json(spec.columns)

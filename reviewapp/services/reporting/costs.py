@@ -1,6 +1,6 @@
 """The admin's figures for what work costs, and the stretch of time in which each held."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -30,11 +30,12 @@ def _assumed(project: Project) -> Costs:
     return Costs(project=project, hourly_rate=Decimal(0), error_cost=Decimal(0), keyed=keyed)
 
 
-def seconds_per_value(costs: Costs) -> float:
-    """The admin's figure, or else the default."""
+def seconds_per_value(costs: Costs, cells: Mapping[int, float]) -> float:
+    """The admin's figure, or else the default. `cells` has each table field's mean size."""
     if costs.seconds_per_item is None and costs.project.has_documents:
         return SECONDS_PER_VALUE
-    return (costs.seconds_per_item or SECONDS_PER_IMAGE) / len(costs.keyed)
+    values_an_item = sum(cells.get(pk, 1) for pk in costs.keyed)
+    return (costs.seconds_per_item or SECONDS_PER_IMAGE) / values_an_item
 
 
 def openings(project_id: int) -> dict[int, datetime]:

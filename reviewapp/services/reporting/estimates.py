@@ -40,9 +40,10 @@ class Estimate:
 class Keying:
     audits: int
     measured: Estimate | None  # seconds a value
+    cells: dict[int, float]  # in the mean table, by field id
 
     def seconds_per_value(self, costs: Costs) -> Estimate:
-        stated = seconds_per_value(costs)
+        stated = seconds_per_value(costs, self.cells)
         return self.measured or Estimate(1, 1 - LEEWAY, 1 + LEEWAY).times(stated)
 
 
@@ -62,12 +63,15 @@ def keying_time(span: Span) -> Keying:
     """From blind audits up to the span's end, so that later ones leave a past report alone."""
     sums = span.so_far.by_key(Topic.KEYING)
     audits, total = sums.get("1", (0, 0))
+    tables = span.so_far.by_key(Topic.CELLS)
+    cells = {int(pk): values / count for pk, (count, values) in tables.items()}
     if audits < FEWEST_AUDITS:
-        return Keying(audits, None)
+        return Keying(audits, None, cells)
     mean = total / audits
     variance = max(0.0, sums["2"][1] - total * mean) / (audits - 1)
     margin = float(stdtrit(audits - 1, 1 - TAIL)) * math.sqrt(variance / audits)
-    return Keying(audits, Estimate(mean, max(0.0, mean - margin), mean + margin).times(1 / SCALE))
+    measured = Estimate(mean, max(0.0, mean - margin), mean + margin).times(1 / SCALE)
+    return Keying(audits, measured, cells)
 
 
 def error_rate(span: Span) -> Errors:

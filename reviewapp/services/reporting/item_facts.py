@@ -1,4 +1,7 @@
-"""What one item adds to the report. Every figure of the report is a sum of these facts."""
+"""What one item adds to the report. Every figure of the report is a sum of these facts.
+
+Each filled cell of a table counts as a value.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +12,7 @@ from typing import Any, NamedTuple
 from reviewapp.models import Field, Item, Review, Route, State
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.reasons import OVERRIDES, Reason
-from reviewapp.schema.values import same_value
+from reviewapp.schema.values import count_changed, count_values, same_value
 
 Kind = Review.Kind
 
@@ -37,6 +40,7 @@ class Topic(StrEnum):
     AUDITED = "audited"  # field; values; those that were changed
     SAMPLE = "sample"  # a sum that estimates.error_rate needs; audits or values; their weight
     KEYING = "keying"  # power; blind audits; their seconds a value, to that power
+    CELLS = "cells"  # field; its tables, whether delivered or not; their values
     REASON = "reason"  # reason; values sent to review; those that were changed
     VENDOR = "vendor"  # vendor; items sent to review; their seconds
     PERSON = "person"  # user, measure; see _people
@@ -75,7 +79,7 @@ Counted = tuple[Topic, object, int, float]  # a fact before it is dated
 
 def facts_of(rows: ItemRows, types: Types) -> list[Fact]:
     item = rows.item
-    received = [(Topic.ITEMS, "received", 1, len(rows.entries))]
+    received = [(Topic.ITEMS, "received", 1, sum(map(_size, rows.entries)))]
     facts = _dated(item.received_at, received)
     if item.state == State.FAILED:
         facts += _dated(item.received_at, [(Topic.ITEMS, "failed", 1, 0)])
@@ -99,14 +103,22 @@ def _answers(rows: ItemRows, review: Any) -> list[Any]:
     return [decision for decision in rows.decisions if decision.review_id == review.id]
 
 
+def _size(entry: Any) -> int:
+    return count_values(entry.value if entry.answered else entry.predicted)
+
+
+def _count(answers: Sequence[Any]) -> int:
+    return sum(count_values(answer.value) for answer in answers)
+
+
 def _time(rows: ItemRows, review: Any) -> Iterator[Counted]:
     activity = ACTIVITIES.get(review.kind, "audit" if rows.item.is_audit else "review")
     if review.seconds is not None:
         yield Topic.TIME, activity, 1, review.seconds * SCALE
     elif review.kind in ANSWERING:
-        yield Topic.UNTIMED, activity, 1, len(_answers(rows, review))
+        yield Topic.UNTIMED, activity, 1, _count(_answers(rows, review))
         for answer in _answers(rows, review):
-            yield Topic.UNTIMED_VALUES, f"{activity},{answer.field_id}", 1, 0
+            yield Topic.UNTIMED_VALUES, f"{activity},{answer.field_id}", _count([answer]), 0
 
 
 def _people(rows: ItemRows, review: Any, types: Types) -> Iterator[Counted]:
@@ -117,10 +129,10 @@ def _people(rows: ItemRows, review: Any, types: Types) -> Iterator[Counted]:
     if review.id not in (standing := rows.standing):
         return
     answers = _answers(rows, review)
-    yield Topic.PERSON, f"{user},values", 1, len(answers)
+    yield Topic.PERSON, f"{user},values", 1, _count(answers)
     if review.kind in (Kind.REVIEW, Kind.AUDIT):
-        kept = sum(same_value(types[each.field_id], each.value, each.previous) for each in answers)
-        yield Topic.PERSON, f"{user},kept", len(answers), kept
+        changed = sum(count_changed(types[a.field_id], a.previous, a.value) for a in answers)
+        yield Topic.PERSON, f"{user},kept", _count(answers), _count(answers) - changed
     by_others = {
         each.field_id: each.value
         for each in rows.decisions
@@ -129,11 +141,11 @@ def _people(rows: ItemRows, review: Any, types: Types) -> Iterator[Counted]:
         and standing[each.review_id].user_id != user
     }
     if checked := [each for each in answers if each.field_id in by_others]:
-        upheld = sum(
-            same_value(types[each.field_id], each.value, by_others[each.field_id])
+        changed = sum(
+            count_changed(types[each.field_id], by_others[each.field_id], each.value)
             for each in checked
         )
-        yield Topic.PERSON, f"{user},upheld", len(checked), upheld
+        yield Topic.PERSON, f"{user},upheld", _count(checked), _count(checked) - changed
 
 
 def _finished(rows: ItemRows, types: Types, finished_at: datetime) -> Iterator[Counted]:
@@ -149,7 +161,7 @@ def _finished(rows: ItemRows, types: Types, finished_at: datetime) -> Iterator[C
         yield from _values(rows, types)
         yield from _keying(rows)
     if not item.is_history:
-        yield from _sample(rows)
+        yield from _sample(rows, types)
     yield from _accuracy(rows, types)
 
 
@@ -158,22 +170,23 @@ def _values(rows: ItemRows, types: Types) -> Iterator[Counted]:
     seen = {each.field_id for each in rows.decisions if each.review_id in before_done}
     unchecked = []
     for entry in rows.entries:
+        size = _size(entry)
+        if types[entry.field_id] == FieldType.TABLE:
+            yield Topic.CELLS, entry.field_id, 1, size
         left_empty = Reason.LEFT_EMPTY in entry.reasons
         if left_empty and not entry.answered:
             continue  # nothing was delivered, so no keying was saved
-        changed = entry.answered and not same_value(
-            types[entry.field_id], entry.predicted, entry.value
-        )
+        changed = _changed(entry, types)
         if entry.route == Route.AUDIT:
-            yield Topic.AUDITED, entry.field_id, 1, changed
+            yield Topic.AUDITED, entry.field_id, size, changed
         elif entry.route == Route.AUTO and entry.field_id not in seen and not left_empty:
-            yield Topic.UNSEEN, entry.field_id, 1, changed
+            yield Topic.UNSEEN, entry.field_id, size, changed
             if entry.field__need == Field.Need.REQUIRED:
                 unchecked.append(changed)
         else:
-            yield Topic.REVIEWED, entry.field_id, 1, changed
+            yield Topic.REVIEWED, entry.field_id, size, changed
             for reason in sorted(ASKS_A_PERSON.intersection(entry.reasons)):
-                yield Topic.REASON, reason, 1, changed
+                yield Topic.REASON, reason, size, changed
     if unchecked:
         yield Topic.UNCHECKED, "", 1, any(unchecked)
     yield Topic.ITEMS, "touched" if rows.reviews else "untouched", 1, 0
@@ -182,26 +195,36 @@ def _values(rows: ItemRows, types: Types) -> Iterator[Counted]:
         yield Topic.VENDOR, rows.item.vendor, 1, seconds * SCALE
 
 
+def _changed(entry: Any, types: Types) -> int:
+    return entry.answered and count_changed(types[entry.field_id], entry.predicted, entry.value)
+
+
 def _keying(rows: ItemRows) -> Iterator[Counted]:
     blind = [review for review in rows.standing.values() if review.kind == Kind.BLIND]
     # Whoever answers again after an undo has the values in mind, and is quicker than keying.
     retried = any(review.kind == Kind.UNDO for review in rows.reviews)
     if blind and not retried and all(review.seconds for review in blind):
-        values = sum(len(_answers(rows, review)) for review in blind)
+        values = sum(_count(_answers(rows, review)) for review in blind)
         each = sum(review.seconds for review in blind) / max(values, 1)
         yield Topic.KEYING, 1, 1, each * SCALE
         yield Topic.KEYING, 2, 1, (each * SCALE) ** 2
 
 
-def _sample(rows: ItemRows) -> Iterator[Counted]:
+def _sample(rows: ItemRows, types: Types) -> Iterator[Counted]:
     """The audited values that would otherwise have been accepted unseen."""
     passed = [each for each in rows.outcomes if each.passed_gate and each.audit_chance]
     if passed:
         weight = min(1 / passed[0].audit_chance, MOST_WEIGHT)
-        values, wrong = len(passed), sum(each.wrong for each in passed)
+        entries = {entry.prediction_id: entry for entry in rows.entries}
+        values = wrong = blind = 0
+        for outcome in passed:
+            entry = entries.get(outcome.prediction_id)
+            size, changed = (_size(entry), _changed(entry, types)) if entry else (1, 0)
+            values, blind = values + size, blind + size * outcome.blind
+            wrong += outcome.wrong * (changed or size)  # all of it, if the item was rejected
         yield Topic.SAMPLE, "values", values, weight * values * SCALE
         yield Topic.SAMPLE, "squares", 1, weight**2 * values * SCALE
-        yield Topic.SAMPLE, "blind", sum(each.blind for each in passed), 0
+        yield Topic.SAMPLE, "blind", blind, 0
         if wrong:
             yield Topic.SAMPLE, "wrong", wrong, weight * wrong * SCALE
             yield Topic.SAMPLE, "clumps", 1, weight * wrong**2 * SCALE

@@ -66,7 +66,11 @@ class Report:
             "simulated": settings.IS_DEMO,
             "currency": self.currency or None,
             **self.totals,
-            "keying": asdict(self.basis.keying) | {"source": self.keying_source},
+            "keying": {
+                "audits": self.basis.keying.audits,
+                "measured": _or_none(self.basis.keying.measured),
+                "source": self.keying_source,
+            },
             "errors": asdict(self.errors)
             | {
                 "rate": _or_none(self.basis.error_rate),

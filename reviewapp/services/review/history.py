@@ -106,7 +106,8 @@ def import_staged() -> None:
     counts, deadline = Counter(upload.result), time.monotonic() + TURN_SECONDS
     tables = staging.tables_of(upload)
     files = upload.files.exclude(pk__in=[each.pk for each in tables])
-    folder = Path(tables[0].path).parent if len(tables) == 1 else Path()
+    folders = {Path(each.path).parent for each in tables}
+    folder = folders.pop() if len(folders) == 1 else Path()
     # In random order: the worker starts at once, and must meet a fair sample first.
     for done, staged in enumerate(files.order_by("?"), upload.done + 1):
         path = Path(staged.path)

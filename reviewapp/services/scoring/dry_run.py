@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from reviewapp.models import Item, Project, State
+from reviewapp.models import Entry, Item, Project, State
 from reviewapp.schema.engine import Content, Engine, EngineUnavailable
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import MAX_FILE_BYTES
@@ -61,7 +61,16 @@ def _score(engine: Engine, assessor: Assessor, batch: list[tuple[Item, bytes]]) 
         entries = assessor.assess(item, predictions, content.text.words)
         item.pages = len(content.text.page_sizes)
         item.state = State.REVIEW if any(entry.waiting for entry in entries) else State.DONE
-        yield result_of(item, entries)
+        yield result_with_tables(item, entries)
+
+
+def result_with_tables(item: Item, entries: Sequence[Entry]) -> Result:
+    """With each table as it was read, even an optional one that would be left empty."""
+    result = result_of(item, entries)
+    for entry in entries:
+        if entry.field.is_table:
+            result["fields"][entry.field.name]["value"] = entry.predicted
+    return result
 
 
 def _failed(item: Item, error: str) -> Result:
