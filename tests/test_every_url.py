@@ -38,7 +38,7 @@ PAGES = {
     **rows(REVIEWERS, ITEM, ". /file /pages/{number} /pages/{number}/words /retry /answer /check"),
     **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
     **rows(REVIEWERS, PROJECT, "vendors vendors/{vendor_id}"),
-    **rows(REVIEWERS, ITEM, "/suggestions"),
+    **rows(REVIEWERS, ITEM, "/suggestions /tables"),
     **rows(ADMINS, PROJECT + "vendors/{vendor_id}/", "edit details merge delete"),
     **rows(ANALYSTS, PROJECT, "report export export/batches/{number}"),
     **rows(ADMINS, PROJECT, "export/batches settings settings/webhooks/{webhook_id}"),

@@ -28,6 +28,8 @@ class Review(models.Model):
     seconds = models.FloatField(null=True)  # active time; None where it was not measured
     note = models.TextField(blank=True)
     dismisses_twin = models.BooleanField(default=False)  # says that the item is not a duplicate
+    # With an escalation: the rows typed in each table, which are too many for the note.
+    typed_rows = models.JSONField(default=dict)
     undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
     # Chosen by the client, so that a submit that is sent twice counts once.
     key = models.CharField(max_length=64, null=True)

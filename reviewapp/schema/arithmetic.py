@@ -24,6 +24,8 @@ class TableCheck:
     expected: Decimal | None = None  # what the document's other fields say that it should be
     against: str = ""  # which those are, in words: "the subtotal"
     sum_agrees: bool | None = None
+    # For transactions: the balance after each, from the last printed balance and the amounts since.
+    running: tuple[Decimal | None, ...] = ()
 
     @property
     def fails(self) -> bool:
@@ -31,18 +33,15 @@ class TableCheck:
 
     @property
     def sentence(self) -> str:
-        said = []
-        if self.found is not None and self.expected is not None:
-            found, expected = format_amount(self.found), format_amount(self.expected)
-            said.append(
-                f"The rows come to {found}, which agrees with {self.against}."
-                if self.sum_agrees
-                else f"The rows come to {found}, but {self.against} is {expected}."
-            )
-        if numbers := [str(row + 1) for row in self.wrong_rows]:
-            more = f" and {len(numbers) - 5} more" if len(numbers) > 5 else ""
-            said.append(f"Check row{'s' * (len(numbers) > 1)} {', '.join(numbers[:5])}{more}.")
-        return " ".join(said)
+        """How the sum stands."""
+        if self.found is None:
+            return ""
+        found = f"The rows come to {format_amount(self.found)}"
+        if self.expected is None:
+            return f"{found}."
+        if self.sum_agrees:
+            return f"{found}, which agrees with {self.against}."
+        return f"{found}, but {self.against} is {format_amount(self.expected)}."
 
 
 def check_table(spec: FieldSpec, table: Value, others: Values) -> TableCheck:
@@ -128,14 +127,14 @@ def _check_balances(
     amounts, balances = _column(rows, "amount"), _column(rows, "balance")
     oldest_first = range(len(rows))
     # Some banks print the newest payment first.
-    wrong, proven = min(
+    wrong, proven, running = min(
         (
             _follow(amounts, balances, order, opening)
             for order in (oldest_first, oldest_first[::-1])
         ),
         key=lambda followed: len(followed[0]) - len(followed[1]),
     )
-    check = TableCheck(tuple(sorted(wrong)), tuple(sorted(proven)))
+    check = TableCheck(tuple(sorted(wrong)), tuple(sorted(proven)), running=tuple(running))
     if opening is None:
         return check
     found = opening + sum(filter(None, amounts))
@@ -158,27 +157,29 @@ def _follow(
     balances: Sequence[Decimal | None],
     order: range,
     opening: Decimal | None,
-) -> tuple[list[int], list[int]]:
-    """The wrong rows and the proven ones. A balance may be printed only once a day."""
+) -> tuple[list[int], list[int], list[Decimal | None]]:
+    """Wrong rows, proven rows and running balances. A balance may be printed only once a day."""
+    running: list[Decimal | None] = [None] * len(amounts)
     wrong: list[int] = []
     proven: list[int] = []
     since: list[int] = []
     # After a mismatch either the amount or the balance was misread, so both are followed.
-    starts = [] if opening is None else [opening]
+    reached = [] if opening is None else [opening]
     for at in order:
         since.append(at)
-        if (balance := balances[at]) is None:
+        reached = [each + (amounts[at] or 0) for each in reached]
+        balance = balances[at]
+        running[at] = balance if balance in reached or not reached else reached[0]
+        if balance is None:
             continue
-        moved = sum(amounts[each] or 0 for each in since)
-        reached = [start + moved for start in starts]
         starts = [balance]
         if balance in reached:
             proven += since
         elif reached:
             wrong += _explaining(amounts, since, reached[0] - balance) or [at]
             starts.append(reached[0])
-        since = []
-    return wrong, proven
+        since, reached = [], starts
+    return wrong, proven, running
 
 
 def _explaining(

@@ -144,7 +144,7 @@ def _scrub(item: Item) -> None:
     item.predictions.all().delete()  # and with them its entries
     item.other_sources.all().delete()
     batches.blank_rows_of(item)
-    item.reviews.exclude(kind=Review.Kind.CLOSE).update(note="")
+    item.reviews.exclude(kind=Review.Kind.CLOSE).update(note="", typed_rows={})
     Decision.objects.filter(review__item=item).delete()
     deliveries.drop_unsent(item)
     Item.objects.filter(pk=item.pk).update(

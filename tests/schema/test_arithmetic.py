@@ -62,7 +62,7 @@ def test_lines_add_up_to_the_subtotal_or_the_total_and_a_row_too_many_is_named()
     assert check_table(LINES, table, {"total": "13.20", "tax": "1.00"}).sum_agrees
     assert check_table(LINES, table, {}).sum_agrees is None
     check = check_table(LINES, table, {"subtotal": "9.00"})
-    assert check.sentence == "The rows come to 12.20, but the subtotal is 9.00. Check row 2."
+    assert check.sentence == "The rows come to 12.20, but the subtotal is 9.00."
 
 
 def test_tax_lines_follow_their_rates():

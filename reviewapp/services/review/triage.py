@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from reviewapp.models import Closure, Item, Project, Review, State, User
-from reviewapp.schema.fields import Value
+from reviewapp.schema.fields import Row, Value
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Conflict, Refused
@@ -27,25 +28,44 @@ def escalate(
     revision: int,
     seconds: float | None = None,
 ) -> None:
-    """Pass an item to anyone else. What was typed goes in the note, since it is no answer."""
+    """Pass an item to anyone else. What was typed goes with the note, since it is no answer."""
     item = reviews.lock(item_id, user, revision)
     if item.state != State.REVIEW:
         raise Conflict("This item is no longer waiting.")
     entries = apply_reviews.entries_of(item)
-    lines = [note]
+    lines, typed_rows = [note], {}
     for entry in entries:
         shown = None if item.is_blind else entry.value
         if (text := typed.get(entry.field.name, shown)) != shown and (text or shown):
-            said = ("yes" if text else "no") if isinstance(text, bool) else text or "-"
-            lines.append(f"{entry.field.title}: {said}")
+            lines.append(f"{entry.field.title}: {_in_words(text)}")
+            if isinstance(text, list):
+                typed_rows[entry.field.name] = [_clean_row(row) for row in text]
     review = Review(
         user=user,
         kind=Review.Kind.ESCALATE,
         note="\n".join(clean_text(line)[:2000] for line in lines),
+        typed_rows=typed_rows,
         seconds=reviews.bounded(seconds),
     )
     reviews.record(item, entries, {}, review)
     holds.release(user, [item_id])
+
+
+def open_escalations(item: Item) -> list[Review]:
+    if not item.escalated_at or item.state != State.REVIEW:
+        return []
+    standing = item.reviews.filter(kind=Review.Kind.ESCALATE, undone_by=None)
+    return list(standing.select_related("user"))
+
+
+def _in_words(typed: Value) -> str:
+    if isinstance(typed, list):
+        return f"{len(typed)} row{pluralize(typed)}, offered in the table"
+    return ("yes" if typed else "no") if isinstance(typed, bool) else typed or "-"
+
+
+def _clean_row(row: Row) -> Row:
+    return {clean_text(name): clean_text(cell or "") or None for name, cell in row.items()}
 
 
 @transaction.atomic

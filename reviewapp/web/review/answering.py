@@ -1,5 +1,7 @@
 """The review screen: the next item, its answers, and what the page asks while it is open."""
 
+from dataclasses import asdict
+
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
@@ -10,7 +12,14 @@ from django_htmx.http import HttpResponseClientRefresh
 from reviewapp.models import Item, Project, Reading, State
 from reviewapp.services.accounts.access import REVIEWERS
 from reviewapp.services.common.errors import Conflict, Refused
-from reviewapp.services.review import apply_reviews, confirmations, holds, parse_answers, submit
+from reviewapp.services.review import (
+    apply_reviews,
+    confirmations,
+    holds,
+    parse_answers,
+    submit,
+    table_checks,
+)
 from reviewapp.web.access import Request, allow
 from reviewapp.web.review import forms, rows, screen
 
@@ -72,6 +81,16 @@ def check(request: Request, item: Item) -> HttpResponse:
         item, apply_reviews.entries_of(item), forms.typed_values(request.POST, item)
     )
     return JsonResponse({"values": values})
+
+
+@allow(REVIEWERS)
+@require_POST
+@screen.refusals_as_json
+def check_tables(request: Request, item: Item) -> HttpResponse:
+    """Whether the tables on the screen can be read and add up."""
+    typed = forms.typed_values(request.POST, item)
+    verdicts = table_checks.check_typed(item, apply_reviews.entries_of(item), typed)
+    return JsonResponse({"tables": {name: asdict(each) for name, each in verdicts.items()}})
 
 
 @allow(REVIEWERS)

@@ -5,17 +5,19 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from pydantic import TypeAdapter, ValidationError
 
 from reviewapp.models import Closure, Item
-from reviewapp.schema.fields import Value
+from reviewapp.schema.fields import FieldType, Row, Value
 from reviewapp.schema.reasons import Reason
-from reviewapp.services.common.errors import Refused
+from reviewapp.services.common.errors import InvalidAnswers, Refused
 from reviewapp.services.review import holds
 from reviewapp.services.review.grid import Answer
 from reviewapp.services.review.queue import Filters, Order
 
 PREFIX = "value."
 MOST_IDS = 200
+ROWS = TypeAdapter(list[Row])
 REJECTIONS = (Closure.UNREADABLE, Closure.WRONG_KIND, Closure.DUPLICATE)
 
 
@@ -86,8 +88,17 @@ def typed_values(query: QueryDict, item: Item) -> dict[str, Value]:
         if name.startswith(PREFIX)
     }
     if item.project.has_documents:
-        return dict(sent)
+        tables = item.project.fields.filter(type=FieldType.TABLE).values_list("name", flat=True)
+        return sent | {name: _rows_in(name, sent[name]) for name in tables if name in sent}
     return {name: text == "yes" for name, text in sent.items()}
+
+
+def _rows_in(name: str, text: str) -> Value:
+    """A table sends its rows as JSON. With none it is empty, or "-", like any other field."""
+    try:
+        return text if text in ("", "-") else ROWS.validate_json(text)
+    except ValidationError as problem:
+        raise InvalidAnswers({name: "A table takes a list of rows of text."}) from problem
 
 
 def filters_in(query: QueryDict) -> Filters:

@@ -28,6 +28,7 @@ VIEWS = {
 }
 REASON_NAMES = {
     Reason.SUM_MISMATCH: "Sums differ",
+    Reason.TABLE_MISMATCH: "Rows do not add up",
     Reason.BAD_IBAN: "Invalid IBAN",
     Reason.FIRST_IBAN: "First IBAN",
     Reason.CHANGED_IBAN: "Changed IBAN",

@@ -8,13 +8,15 @@ import numpy as np
 
 from reviewapp.confidence import likeness
 from reviewapp.models import Entry, Item, State, User
-from reviewapp.schema.fields import Value
+from reviewapp.schema.fields import FieldSpec, Value
 from reviewapp.schema.reasons import FROM_HISTORY, OVERRIDES, Reason
 from reviewapp.schema.roles import FieldRole
 from reviewapp.services.accounts import access
 from reviewapp.services.review import apply_reviews, confirmations, submit
 from reviewapp.services.review.queue import GATE_REASONS
 from reviewapp.services.vendors import records, summaries
+from reviewapp.web.review import tables
+from reviewapp.web.review.places import place_of
 
 MOST_ALTERNATIVES = 3
 SCORE_NAMES = {
@@ -47,6 +49,8 @@ class Row:
     iban: confirmations.ChangedIban | None = None
     is_vendor: bool = False
     known_vendor: summaries.Summary | None = None
+    spec: FieldSpec | None = None
+    table: tables.Table | None = None
 
 
 def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
@@ -55,16 +59,19 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
         each = entry.field
         row = Row(each.name, each.title, each.type, each.definition, entry.waiting, entry.answered)
         rows.append(row)
+        row.spec = each.spec
         row.must_be_typed = submit.must_be_typed(item, entry)
         if Reason.LEFT_EMPTY in entry.reasons and not (entry.waiting or entry.answered):
             row.left_empty, row.when_empty = True, "Optional, left empty"
         elif Reason.UNTRAINED in entry.reasons and not entry.answered:
             row.when_empty = "Not read"
+        row.value = entry.value if entry.answered or not submit.is_blind(item) else None
+        if each.is_table:
+            row.table = tables.table_of(item, entries, entry, row.value)
         if submit.is_blind(item):
-            row.value = entry.value if entry.answered else None
             continue
-        row.value = entry.value
-        _add_reading(row, entry, item.reading.words)
+        if not each.is_table:
+            _add_reading(row, entry, item.reading.words)
         _add_reasons(row, entry, item)
         if each.name == FieldRole.VENDOR and entry.value:
             vendor = records.find(item.project, str(entry.value))
@@ -104,7 +111,7 @@ def twin_context(twin: Item | None, user: User) -> dict[str, Any]:
         return {}
     shown = access.items_of(user).filter(pk=twin.pk).first()
     entries = apply_reviews.entries_of(shown) if shown and not submit.is_blind(shown) else []
-    values = [(entry.field.title, entry.value) for entry in entries if entry.value]
+    values = [entry for entry in entries if entry.value]
     twin_id = twin.pk if shown else confirmations.HIDDEN_TWIN
     return {"has_twin": True, "twin_id": twin_id, "twin": shown, "twin_values": values}
 
@@ -112,16 +119,16 @@ def twin_context(twin: Item | None, user: User) -> dict[str, Any]:
 def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
     if (reading := entry.prediction.field_reading) is None:
         return
-    place = _place(words, reading.words)
+    place = place_of(words, reading.words)
     places = dict.fromkeys((reading.value, reading.day_first, reading.month_first), place)
     is_from_history = not FROM_HISTORY.isdisjoint(entry.reasons)
     if not is_from_history or Reason.SNAPPED in entry.reasons:
         places[entry.predicted] = place
     for other in reading.alternatives:
-        places.setdefault(other.value, _place(words, other.words))
+        places.setdefault(other.value, place_of(words, other.words))
     if entry.predicted and entry.predicted not in places:
         printed = likeness.positions_of(entry.predicted, [word[0] for word in words])
-        places[entry.predicted] = _place(words, printed)
+        places[entry.predicted] = place_of(words, printed)
     row.place = places.get(entry.value, "") if entry.value else ""
     others = [(value, where) for value, where in places.items() if value and value != entry.value]
     others.sort(key=lambda other: other[0] != entry.predicted)
@@ -132,6 +139,8 @@ def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
 
 def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
     for reason in [] if entry.answered else reasons_shown(entry, item):
+        if reason == Reason.TABLE_MISMATCH:
+            continue  # the table shows its own sum, which follows the typing
         if reason in OVERRIDES:
             row.warnings.append(reason.sentence)
         elif reason not in GATE_REASONS:
@@ -150,14 +159,3 @@ def _add_confidence(row: Row, entry: Entry) -> None:
         # By square root, so that a few dissenting members still show.
         heights = HEIGHT * np.sqrt(counts / len(members))
         row.histogram = "".join(f"M{x + 0.5} {HEIGHT}v-{h:.1f}" for x, h in enumerate(heights) if h)
-
-
-def _place(words: list[list[Any]], positions: list[int]) -> str:
-    """The page of the first of these words, and the box around those that are on it."""
-    if not positions:
-        return ""
-    page = words[positions[0]][1]
-    left, top, right, bottom = zip(
-        *(words[each][2] for each in positions if words[each][1] == page), strict=True
-    )
-    return f"{page} {min(left):.4f} {min(top):.4f} {max(right):.4f} {max(bottom):.4f}"

@@ -9,11 +9,11 @@ from typing import Any
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from reviewapp.models import Item, Project, Review, State
+from reviewapp.models import Item, Project, Review
 from reviewapp.services.accounts import access
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.projects import status
-from reviewapp.services.review import apply_reviews, holds, queue, reviews, submit, undo
+from reviewapp.services.review import apply_reviews, holds, queue, reviews, submit, triage, undo
 from reviewapp.web.access import Request
 from reviewapp.web.review import forms, rows
 
@@ -83,18 +83,17 @@ def item_context(request: Request, item: Item) -> dict[str, Any]:
         "is_blind": submit.is_blind(item),
         "is_audit": submit.is_open_audit(item),
         "stamp": submit.stamp_of(item, entries),
+        "escalations": triage.open_escalations(item),
         "key": secrets.token_hex(16),
         "draft_base": _draft_base(item),
         "sizes": " ".join(f"{page['width']}x{page['height']}" for page in item.reading.previews),
     }
-    if item.escalated_at and item.state == State.REVIEW:
-        standing = item.reviews.filter(kind=Review.Kind.ESCALATE, undone_by=None)
-        context["escalations"] = standing.select_related("user")
     if item.twin_id and not (item.twin_dismissed or submit.is_blind(item)):
         context |= rows.twin_context(item.twin, request.user)
     if undone := undo.just_undone(item, request.user):
         # What was entered comes back unsaved, so that one slip does not mean typing it all again.
-        context["restored"] = dict(undone.decisions.values_list("field__name", "value"))
+        answers = dict(undone.decisions.values_list("field__name", "value"))
+        context["restored"] = answers | undone.typed_rows
         if undone.kind == Review.Kind.ESCALATE:
             context["restored_note"] = undone.note.partition("\n")[0]
     return context

@@ -13,6 +13,7 @@ urlpatterns = [
     path("items/<int:item_id>/pages/<int:number>/words", answering.words),
     path("items/<int:item_id>/answer", answering.answer),
     path("items/<int:item_id>/check", answering.check),
+    path("items/<int:item_id>/tables", answering.check_tables),
     path("items/<int:item_id>/skip", triage.skip),
     path("items/<int:item_id>/reject", triage.reject),
     path("items/<int:item_id>/escalate", triage.escalate),

@@ -1,118 +1,100 @@
 // A document's fields: Enter walks through those that wait, and saves after the last.
 
-import { placeFrom } from "./geometry.js";
-import { post } from "./server.js";
-
-const inputOf = (row) => row.querySelector(".value");
-const isEdited = (row) => inputOf(row).value.trim() !== inputOf(row).defaultValue;
-const mustBeTyped = (row) => "mustType" in row.dataset;
-const emptyText = (row) => (mustBeTyped(row) ? "-" : "");
-const uncheckedIban = (row) => row.querySelector("[name=iban_checked]:not(:checked)");
+import { whileBusy } from "./server.js";
+import { Checks } from "./table/checks.js";
+import { TableField } from "./table/table_field.js";
+import { ValueField } from "./value_field.js";
 
 export class Fields {
-  places = new Map();
-
   constructor(element, viewer, { save, changed }) {
     Object.assign(this, { element, viewer, save, changed });
-    this.rows = [...element.querySelectorAll(".field")];
     this.loupe = Object.assign(document.createElement("canvas"), { className: "loupe" });
-    for (const row of this.rows) {
-      this.places.set(row, placeFrom(row.dataset.place));
-      inputOf(row).onfocus = ({ target }) => {
-        target.select(); // so that typing replaces; a click then places the caret as usual
-        this.open(row);
-      };
-      inputOf(row).oninput = () => this.edited(row);
-      row.addEventListener("change", ({ target }) => {
-        if (target.type === "checkbox") this.complain(row, "");
-      });
-      for (const button of row.querySelectorAll("[data-value]")) {
-        button.onclick = () => this.take(button);
-      }
-    }
+    this.all = [...element.querySelectorAll(".field")].map(
+      (each) => new (each.dataset.type === "table" ? TableField : ValueField)(each, this),
+    );
+    this.tables = this.all.filter((field) => field instanceof TableField);
+    this.checks = new Checks(element, this.tables);
     viewer.onChange = () => this.magnify();
     viewer.onPick((text, place, adding) => {
-      if (!this.active) return;
-      this.fill(adding ? `${inputOf(this.active).value} ${text}`.trim() : text, place);
-      this.check(this.active);
+      this.active?.fill(adding ? `${this.active.input.value} ${text}`.trim() : text, place);
+      this.active?.check?.();
     });
   }
 
-  /** The rows that still need Enter, starting after the active one. */
+  /** Every field, starting after the active one. */
+  get inTurn() {
+    const next = this.all.indexOf(this.active) + 1;
+    return [...this.all.slice(next), ...this.all.slice(0, next)];
+  }
+
+  /** The fields that still need Enter. */
   get pending() {
-    const next = this.rows.indexOf(this.active) + 1;
-    const rows = [...this.rows.slice(next), ...this.rows.slice(0, next)];
-    return rows.filter((row) => row.matches(".waiting:not(.confirmed), .refused"));
+    return this.inTurn.filter((field) => field.isPending);
+  }
+
+  /** The active field, if it is a table. */
+  get table() {
+    return this.tables.find((table) => table === this.active);
   }
 
   get typed() {
-    const edited = this.rows.filter(isEdited);
-    return Object.fromEntries(edited.map((row) => [row.dataset.field, inputOf(row).value]));
+    return Object.fromEntries(this.all.filter((field) => field.isEdited).map(({ name, typed }) => [name, typed]));
+  }
+
+  named(found) {
+    return this.all.filter(({ name }) => Object.hasOwn(found, name));
   }
 
   start(typed) {
-    for (const row of this.rows.filter((each) => Object.hasOwn(typed, each.dataset.field))) {
-      inputOf(row).value = typed[row.dataset.field] ?? emptyText(row);
-      this.markEdited(row);
-    }
+    for (const field of this.named(typed)) field.typed = typed[field.name];
+    const edited = this.all.find((field) => field.isEdited);
+    if (edited) this.checks.ask();
     // A finished item opens with no field chosen, so that a stray key cannot change it.
-    const first = this.pending[0] ?? this.rows.find(isEdited);
-    if (first) this.focus(first);
+    const first = this.pending[0] ?? edited;
+    if (first) first.focus();
     else this.markPlaces();
   }
 
-  describe(name, text) {
-    const label = this.rows.find((row) => row.dataset.field === name)?.querySelector("label");
-    return `${label?.textContent ?? name}: “${text}”`;
+  describe(name, typed) {
+    return this.all.find((field) => field.name === name)?.describe(typed) ?? name;
   }
 
   /** Give the keys back to the field that looks active, with its caret where it was. */
   resume() {
-    const input = this.active && inputOf(this.active);
+    const input = this.active?.input;
     if (!input || input === document.activeElement) return;
     const { selectionStart, selectionEnd } = input;
     input.focus({ preventScroll: true });
     input.setSelectionRange(selectionStart, selectionEnd);
   }
 
-  focus(row = this.active) {
-    if (!row) return;
-    const input = inputOf(row);
-    const opensItself = document.activeElement !== input && document.hasFocus();
-    input.focus({ preventScroll: true });
-    input.select();
-    if (!opensItself) this.open(row);
+  focus() {
+    this.active?.focus();
   }
 
-  open(row) {
-    this.active?.classList.remove("active");
-    this.active = row;
-    row.classList.add("active");
-    const isLast = this.pending.every((other) => other === row);
-    this.element.querySelector("#confirm span").textContent =
-      "correcting" in this.element.dataset ? "Save the correction" : isLast ? "Confirm and save" : "Confirm";
-    if (this.places.get(row)) inputOf(row).before(this.loupe);
+  open(field) {
+    if (field !== this.active) this.active?.element.classList.remove("active");
+    this.active = field;
+    field.element.classList.add("active");
+    this.nameEnter();
+    // A table keeps the cut-out's room, so that its rows do not jump from cell to cell.
+    if (field.place || this.table) field.element.querySelector(".definition").after(this.loupe);
     else this.loupe.remove();
     this.markPlaces();
     this.magnify();
-    row.scrollIntoView({ block: "nearest" });
+    field.element.scrollIntoView({ block: "nearest" });
   }
 
-  /** The buttons for the active field's other likely values. */
-  get offers() {
-    return [...(this.active?.querySelectorAll("[data-value]") ?? [])];
+  /** Say on the button what Enter will do. */
+  nameEnter() {
+    const isLast = this.pending.every((other) => other === this.active);
+    const confirming = "correcting" in this.element.dataset ? "Save the correction" : isLast ? "Confirm and save" : "Confirm";
+    this.element.querySelector("#confirm span").textContent = this.table?.enterTitle ?? confirming;
   }
 
   markPlaces() {
-    const kindOf = (row) =>
-      row === this.active ? "active" : row.matches(".waiting:not(.confirmed)") ? "waiting" : "settled";
-    const placed = [...this.places].filter(([, place]) => place);
-    const others = this.offers.map((each) => placeFrom(each.dataset.place));
     this.fitText();
-    this.viewer.mark([
-      ...others.filter(Boolean).map((where) => ({ ...where, kind: "other" })),
-      ...placed.map(([each, where]) => ({ ...where, kind: kindOf(each) })),
-    ]);
+    this.viewer.mark(this.all.flatMap((field) => field.marks(field === this.active)));
   }
 
   /** For browsers that cannot size a text area to its content by themselves. */
@@ -125,109 +107,71 @@ export class Fields {
   }
 
   magnify() {
-    const place = this.places.get(this.active);
+    const place = this.active?.place;
     if (place?.page === this.viewer.page) this.viewer.enlarge(this.loupe, place);
+    this.loupe.classList.toggle("blank", !place);
   }
 
-  markEdited(row) {
-    row.classList.remove("confirmed");
-    row.classList.toggle("edited", isEdited(row));
-    row.querySelector(".stored").textContent = "";
-  }
-
-  edited(row) {
-    this.markEdited(row);
-    this.complain(row, "");
+  edited(field) {
+    if (["amount", "table"].includes(field.element.dataset.type)) this.checks.ask();
     this.fitText();
+    this.nameEnter();
     this.changed();
   }
 
-  fill(text, place) {
-    inputOf(this.active).value = text;
-    this.places.set(this.active, place);
-    this.edited(this.active);
-    this.focus();
-  }
-
-  take(button) {
-    if (!button) return;
-    this.open(button.closest(".field"));
-    this.fill(button.dataset.value, placeFrom(button.dataset.place));
-  }
-
   pick(number) {
-    this.take(this.offers[number - 1]);
+    this.active?.offers[number - 1]?.click();
   }
 
-  /** Step through the other likely values, and round to the first. Typed text is never replaced. */
   cycle(step) {
-    const options = [null, ...this.offers];
-    const { value } = inputOf(this.active);
-    const now = Math.max(0, options.findIndex((option) => option?.dataset.value === value));
-    if (!now && isEdited(this.active) && value.trim()) return;
-    const next = options.at((now + step) % options.length);
-    if (next) this.take(next);
-    else if (now) this.restore();
+    this.active?.cycle?.(step);
   }
 
   restore() {
-    if (this.active) this.fill(inputOf(this.active).defaultValue, placeFrom(this.active.dataset.place));
+    this.active?.restore();
   }
 
   absent() {
-    if (!this.active) return;
-    this.fill(emptyText(this.active), null);
-    this.confirm();
+    this.active?.absent();
+  }
+
+  nextTable() {
+    this.inTurn.find((field) => this.tables.includes(field))?.focus();
   }
 
   confirm() {
-    const row = this.active;
-    if (!row) return;
-    const text = inputOf(row).value.trim();
-    if (!text && mustBeTyped(row)) {
-      return this.complain(row, "Type the value, or “-” if it is not on this document.");
-    }
-    if (uncheckedIban(row)?.value === text) {
-      return this.complain(row, "Enter does not confirm a changed IBAN. Check it, then tick the box.");
-    }
-    this.complain(row, "");
-    row.classList.add("confirmed");
+    const field = this.active;
+    if (!field?.pressEnter()) return;
+    field.complain("");
+    field.element.classList.add("confirmed");
     const [next] = this.pending;
-    if (!next) return this.save();
-    if (isEdited(row)) this.check(row);
-    this.focus(next);
+    if (!next) return this.finish();
+    if (field.isEdited) field.check?.();
+    next.focus();
   }
 
-  /** Ask how a value would be stored, without holding up the next field. */
-  async check(row) {
-    const { name, value } = inputOf(row);
-    const reply = await post(`/items/${this.element.dataset.item}/check`, { [name]: value });
-    if (inputOf(row).value !== value) return;
-    const stored = reply.values?.[row.dataset.field];
-    if (stored && stored !== value.trim()) row.querySelector(".stored").textContent = `Means ${stored}`;
-    if (reply.problems) this.complain(row, reply.problems[row.dataset.field]);
-  }
-
-  complain(row, sentence) {
-    row.querySelector(".field-problem").textContent = sentence;
-    row.classList.toggle("refused", Boolean(sentence));
-    inputOf(row).setAttribute("aria-invalid", Boolean(sentence));
+  /** Enter can be quicker than a table's check, so the tables that are answers get a last look. */
+  async finish() {
+    const answers = this.tables.filter((table) => table.isAnswer);
+    if (answers.some((table) => !table.isChecked)) await whileBusy(this.checks.finish());
+    if (!answers.some((table) => table.objects())) this.save();
   }
 
   /** Show the server's objections beside their fields. Returns whether there were any. */
   refused({ problems = {}, ibans = {} }) {
-    const named = (found) => this.rows.filter((row) => Object.hasOwn(found, row.dataset.field));
-    for (const row of named(problems)) this.complain(row, problems[row.dataset.field]);
-    for (const row of named(ibans)) {
-      row.querySelector(".iban").innerHTML = ibans[row.dataset.field];
-      this.complain(row, "This vendor's IBAN has changed. Check it, then tick the box.");
+    for (const field of this.named(problems)) field.complain(problems[field.name]);
+    for (const field of this.named(ibans)) {
+      field.element.querySelector(".iban").innerHTML = ibans[field.name];
+      field.complain("This vendor's IBAN has changed. Check it, then tick the box.");
     }
-    const [first] = named({ ...problems, ...ibans });
-    if (first) this.focus(first);
+    const [first] = this.named({ ...problems, ...ibans });
+    first?.focus();
+    if (first && this.table) this.checks.ask(); // which marks the cells
     return Boolean(first);
   }
 
   checkIban() {
-    (this.active?.querySelector("[name=iban_checked]") ?? this.rows.map(uncheckedIban).find(Boolean))?.click();
+    const own = this.active?.element.querySelector("[name=iban_checked]");
+    (own ?? this.all.map((field) => field.uncheckedIban).find(Boolean))?.click();
   }
 }

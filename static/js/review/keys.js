@@ -1,4 +1,5 @@
 // Which key means which command. templates/review/keys.html lists them for people.
+// The keys that move between the cells of a table are in table/grid.js.
 
 const ALWAYS = {
   Enter: "confirm", Escape: "restore", ArrowDown: "nextValue", ArrowUp: "previousValue",
@@ -9,6 +10,7 @@ const COMMANDS = {
   x: "absent", c: "checkIban", r: "rotate", f: "fit", z: "undo", s: "skip", j: "reject",
   d: "duplicate", a: "escalate", p: "split", m: "move", g: "grid",
   "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", ArrowDown: "scrollDown", ArrowUp: "scrollUp",
+  t: "nextTable", k: "nextDoubt", o: "joinRow", Enter: "addRow", Delete: "removeRow",
 };
 const BY_POSITION = { Equal: "=", Minus: "-" };
 
@@ -29,7 +31,7 @@ export function commandFor(event, isDocument) {
   const position = BY_POSITION[code] ?? code.replace(/^Key|^Digit/, "").toLowerCase();
   const isText = /^[!-~€]$/.test(key) && !/^\w$/.test(key) && altKey && typing;
   const command = COMMANDS[key.length === 1 ? key.toLowerCase() : key];
-  if (command || isText) return [command];
+  if (command || isText) return [command, event.shiftKey];
   const plain = /^[a-z\d]$/i.test(key) ? key : position;
   return /^\d$/.test(plain) ? ["pick", Number(plain) || 10] : [altKey && COMMANDS[plain]];
 }

@@ -1,6 +1,8 @@
 // Talking to the server. A request that fails changes nothing on the screen but the message.
 
 const TIMEOUT_MS = 30_000;
+// Browsers refuse to send more than 64 KiB, in all, in requests that are to outlive the page.
+const MOST_KEPT_ALIVE = 48_000;
 let waits = 0;
 
 // Read at each request, because signing in again, in any tab, replaces the token.
@@ -31,11 +33,12 @@ export async function swap(url, values, verb = "POST") {
 }
 
 /** Post in the background. Resolves to the reply's `status`, with its JSON or its `html`. */
-export async function post(url, values) {
+export async function post(url, values, { mustArrive = true } = {}) {
   const headers = { "X-CSRFToken": token(), "HX-Request": "true" };
   const [body, signal] = [new URLSearchParams(values), AbortSignal.timeout(TIMEOUT_MS)];
+  const keepalive = mustArrive && String(body).length < MOST_KEPT_ALIVE;
   try {
-    const reply = await fetch(url, { method: "POST", headers, body, signal, keepalive: true });
+    const reply = await fetch(url, { method: "POST", headers, body, signal, keepalive });
     return replyOf(reply.status, await reply.text());
   } catch {
     return { status: 0 };

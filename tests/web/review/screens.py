@@ -52,7 +52,7 @@ class ScreenParser(HTMLParser):
             self.item = int(attrs["data-item"])
         if tag == "input" and (attrs.get("type") != "checkbox" or "checked" in attrs):
             self.form[attrs["name"]] = attrs.get("value", "")
-        if tag == "textarea":
+        if tag == "textarea" and "name" in attrs:
             self.form[attrs["name"]], self.area = "", attrs["name"]
 
     def handle_data(self, data):
