@@ -81,7 +81,7 @@ class FieldReading:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "FieldReading":
         """The reverse of dataclasses.asdict."""
-        nested = {
+        nested: dict[str, Any] = {
             "alternatives": [Candidate(**other) for other in stored["alternatives"]],
             "reasons": [Reason(reason) for reason in stored["reasons"]],
             "rows": [

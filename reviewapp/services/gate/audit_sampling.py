@@ -1,19 +1,22 @@
 """The random audit. Nothing here looks at an item's scores."""
 
 import math
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from reviewapp.confidence import audit
-from reviewapp.models import Field, Item, Project, State
+from reviewapp.models import Entry, Field, Item, Project, State
+from reviewapp.schema.fields import rows_of
 from reviewapp.services.gate.deciding import Gate
 from reviewapp.services.projects import live_versions
 
 # A shadow extractor needs audits to earn its place, but must not take automation away.
 MOST_FOR_A_SHADOW = 0.2
 LARGE_BACKLOG = 2_000
+MOST_ROWS_TO_KEY = 10  # in a blind audit, unless only blind audits count
 ERRORS_AT_TARGET = 5  # a backlog's own sample would hold so many: enough to show a clear excess
 
 
@@ -96,7 +99,7 @@ class Lottery:
         target = self.project.target_error
         return min(math.ceil(ERRORS_AT_TARGET / target), LARGE_BACKLOG) - judged.count()
 
-    def draw(self, item: Item) -> None:
+    def draw(self, item: Item, entries: Sequence[Entry]) -> None:
         """Draw a new item. A waiting audit is let go when the chance has fallen below its lot.
 
         The chance never rises for a drawn item: those that still wait are the doubtful ones.
@@ -114,5 +117,7 @@ class Lottery:
         # The low digits of the random draw decide blindness, so routing again changes nothing.
         blind_lot = item.lot * 1e6 % 1
         item.is_blind = item.is_audit and blind_lot < audit.blind_chance(self.certificate)
+        is_long = sum(len(rows_of(entry.predicted)) for entry in entries) > MOST_ROWS_TO_KEY
+        item.is_blind &= self.certificate.blind_only or not is_long
         if not item.is_audit:
             self.room += 1

@@ -13,7 +13,8 @@ from django.utils import timezone
 from reviewapp.models import Item, Project, Role, State, User
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.engine import Engine
-from reviewapp.schema.fields import Value
+from reviewapp.schema.fields import FieldType, Value
+from reviewapp.schema.values import count_changed, count_values
 from reviewapp.services.common.errors import Conflict
 from reviewapp.services.intake import uploads
 from reviewapp.services.learning import policy
@@ -94,9 +95,12 @@ class Simulation:
             if not shown:
                 return
             answers = {name: truth.get(name, value) for name, value in shown.items()}
-            typed = sum(item.is_blind or answers[name] != value for name, value in shown.items())
+            types = dict(item.project.fields.values_list("name", "type"))
+            seen = sum(map(count_values, answers.values()))
+            changed = (count_changed(FieldType(types[n]), shown[n], answers[n]) for n in shown)
+            typed = seen if item.is_blind else sum(changed)
             looking, typing = (1.5, 7) if item.project.has_documents else (0.3, 1)
-            seconds = (2 + looking * len(shown) + typing * typed) * random.uniform(0.7, 1.3)
+            seconds = (2 + looking * seen + typing * typed) * random.uniform(0.7, 1.3)
             user = User.objects.get(username=random.choice(REVIEWERS))
             reviews.submit(
                 item.pk,

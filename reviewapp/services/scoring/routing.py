@@ -23,7 +23,7 @@ NEXT_IN_LINE = 200
 
 def route(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery) -> None:
     """Draw the item, then save it and its entries. Call inside a transaction."""
-    lottery.draw(item)
+    lottery.draw(item, entries)
     for entry in entries:
         if item.is_audit:
             entry.route, entry.waiting, entry.value = Route.AUDIT, True, entry.predicted

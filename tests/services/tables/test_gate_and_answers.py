@@ -65,6 +65,13 @@ def test_the_api_takes_rows_and_names_the_cell_that_it_refuses(shop, api):
     assert send(lines=[])["fields"]["lines"]["value"] is None
 
 
+def test_nobody_has_to_key_a_long_table_for_a_blind_audit(shop, monkeypatch):
+    Project.objects.filter(pk=shop.pk).update(audit_floor=1)
+    monkeypatch.setattr("reviewapp.confidence.audit.blind_chance", lambda certificate: 1)
+    short, long = purchase(shop), purchase(shop, [TEA] * 11)
+    assert (short.is_blind, long.is_audit, long.is_blind) == (True, True, False)
+
+
 def test_tables_are_kept_out_of_training(shop, admin):
     class Engine:
         def train(self, examples, fields, architecture):
