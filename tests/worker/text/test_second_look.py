@@ -15,9 +15,9 @@ from worker.text.read import read_text
 def test_only_doubtful_words_are_read_again():
     text, _ = read_text(saved(picture()), previews=False)
     sure = [replace(word, score=1, second_look=None) for word in text.words]
-    misread = [replace(w, text="27.30", score=0.9) if w.text == "27.80" else w for w in sure]
+    misread = [replace(w, text="Bakory", score=0.9) if w.text == "Bakery" else w for w in sure]
     looks = {w.text: w.second_look for w in look_again(np.asarray(picture()), misread)}
-    assert (looks["27.30"], looks["Harbour"]) == ("27.80", None)
+    assert (looks["Bakory"], looks["Harbour"]) == ("Bakery", None)
 
 
 def test_two_readings_that_differ_lower_the_confidence():

@@ -1,10 +1,10 @@
-"""Reads the few doubtful words that may hold values once more, with their letters set wider.
+"""Reads the least sure words of a document's first lines once more, with their letters set wider.
 
-Two readings that differ show a misread that OCR's own score often does not. The second reading
-is no likelier to be right than the first, so it is kept as evidence and replaces nothing.
+That is where the vendor's name and address stand. Two readings that differ show a misread that
+OCR's own score often does not. The second reading is no likelier to be right than the first, so it
+is kept as evidence and replaces nothing. Dates and amounts are misread too rarely to gain from it.
 """
 
-import re
 from dataclasses import replace
 from itertools import groupby
 
@@ -18,9 +18,7 @@ DOUBTFUL = 0.985  # OCR's score for a word
 STRETCH = 1.3
 MARGIN = 0.3  # at each end, in line heights
 SHORT_WORD = 4  # letters
-HEAD_LINES = 6  # where a name and an address stand
-MOST_OF_HEAD, MOST_FIGURES = 2, 2
-_FIGURES = re.compile(r"\d[.,]\d\d|\d[-/]\w+[-/]\d")
+HEAD_LINES, MOST_WORDS = 6, 2
 
 
 def look_again(pixels: np.ndarray, words: list[Word]) -> list[Word]:
@@ -42,19 +40,13 @@ def look_again(pixels: np.ndarray, words: list[Word]) -> list[Word]:
 
 
 def doubtful_words(words: list[Word]) -> list[tuple[Word, list[Word]]]:
-    """The least sure words of the first lines, and of the dates and amounts.
-
-    Each comes with the words to read for it: a short one needs its neighbours.
-    """
+    """Each comes with the words to read for it, since a short one needs its neighbours."""
     lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
     worded = [line for line in lines if sum(len(word.text) for word in line) > 7]
-    head = [w for line in worded[:HEAD_LINES] for w in line if not w.page and fold(w.text)]
-    figures = [word for word in words if _FIGURES.search(word.text)]
-    chosen = {}
-    for group, most in ((head, MOST_OF_HEAD), (figures, MOST_FIGURES)):
-        for word in sorted(group, key=lambda word: word.score)[:most]:
-            if word.score < DOUBTFUL:
-                place, reach = words.index(word), len(word.text) < SHORT_WORD
-                near = words[max(place - reach, 0) : place + reach + 1]
-                chosen[word] = [other for other in near if other.line == word.line]
-    return list(chosen.items())
+    found = []
+    for line in worded[:HEAD_LINES]:
+        for place, word in enumerate(line):
+            if word.page == 0 and word.score < DOUBTFUL and fold(word.text):
+                reach = len(word.text) < SHORT_WORD
+                found.append((word, line[max(place - reach, 0) : place + reach + 1]))
+    return sorted(found, key=lambda pair: pair[0].score)[:MOST_WORDS]
