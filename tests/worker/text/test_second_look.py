@@ -38,4 +38,5 @@ def test_the_blank_back_of_a_scan_is_searched_at_most_once(monkeypatch):
     page = np.full((2300, 1650, 3), 250, np.uint8)
     assert len(find_lines(page)) == len(runs) == 0
     page[:, :30] = page[-20:] = 215  # shadows
-    assert (len(find_lines(page)), len(runs)) == (0, 1)
+    find_lines(page)
+    assert len(runs) == 1

@@ -153,6 +153,9 @@ def _leads(title: _Title, invoices: list[_Title]) -> bool:
     """Whether a title stands out more than every mention of an invoice."""
     row, is_large, has_value = title.segment.row, title.size >= LARGE, _has_value(title)
     names_invoice = title.kind in _ABOUT_AN_INVOICE
+    # Tills print "Order 12" large.
+    if _PLAIN_ORDER.match(plain_letters(title.segment.text)):
+        return is_large and not title.is_caption and not invoices
     if headings := [other for other in invoices if not other.is_caption or other.size >= LARGE]:
         may_tie = names_invoice and (is_large or not has_value)
         return all(
@@ -162,9 +165,6 @@ def _leads(title: _Title, invoices: list[_Title]) -> bool:
     is_first = all(row < other.segment.row for other in invoices)
     if names_invoice:
         return is_large or is_first or not has_value
-    # Tills print "Order 12" large.
-    if _PLAIN_ORDER.match(plain_letters(title.segment.text)):
-        return is_large and not title.is_caption
     is_only_name = title.kind == Reason.QUOTATION and not invoices
     return is_large or is_only_name or (is_first and not has_value)
 

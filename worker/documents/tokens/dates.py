@@ -32,7 +32,7 @@ _PATTERNS = [
         rf"{_START}\d\d? ?[-/.,] ?\d\d? ?[-/., ] ?(?:19|20)\d\d{_END}",
         # A slash may join a date with dots to a number.
         rf"(?<!\d)(?<!\d[.,])\d\d?\.\d\d?\.20\d\d(?![\d:]|\.\d)|(?<=\d/)\d\d\.\d\d\.{_SHORT_YEAR}",
-        rf"{_START}\d\d? ?(?:([-/.]) ?\d\d? ?\1|[-~/]\d\d[-~/]) ?{_YEAR}",
+        rf"{_START}\d\d? ?(?:([-/.]) ?\d\d? ?\1|[-~/]\d\d[-~/]) ?{_YEAR}(?!\1\d{{3}})",
         rf"(?<![a-z]){_COMMON}[-./\s]*{_DAY}[-,./\s]*(?:19|20)\d\d{_END}",
         rf"{_DAY}[-./\s]*{_OF}{_NAME}[-.,/'\s]*(?:del? )?{_LONG_YEAR}{_END}(?:\.(?!\S))?",
         rf"{_START}\d\d?[. ] ?(?-i:[IVX]{{1,4}})[. ] ?20\d\d{_END}",
