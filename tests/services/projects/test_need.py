@@ -48,7 +48,8 @@ def test_a_file_is_read_again_if_a_field_was_switched_on_meanwhile(bills):
     item, _ = uploads.add_file(bills, "a.png", io.BytesIO(b"a"))
     raw = {live_versions.live(bills): {"vendor": FieldReading(None, 0.9)}}
     content = Content(DocumentText([], [(400, 500)]))
-    pipeline.store(claims.take(Kind.DOCUMENTS), bills.pk, {item.pk: (content, raw)})
+    asked = [bills.fields.get(name="vendor").spec]
+    pipeline.store(claims.take(Kind.DOCUMENTS), bills.pk, {item.pk: (content, raw)}, asked)
     item.refresh_from_db()
     assert (item.state, item.entries.count()) == (State.QUEUED, 0)
 
