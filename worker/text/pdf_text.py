@@ -49,17 +49,21 @@ def read_layer(page: pdfium.PdfPage, width: int, height: int, covered: set[int])
         return TextLayer([], False)
     boxes = to_pixels(page, [text.get_charbox(i, loose=True) for i in printed], width, height)
     words: list[list[Piece]] = []
+    slanted: list[bool] = []
     for index, box in zip(printed, boxes, strict=True):
         if not (0 <= box[0] + box[2] <= 2 * width and 0 <= box[1] + box[3] <= 2 * height):
             continue  # outside the crop box
         # PDFium marks a hyphen at the end of a line with U+0002.
         letter = Piece(characters[index].replace("\x02", "-").replace("\xad", "-"), box)
         joined = bool(words) and not characters[index - 1].isspace()
-        if joined and (_follows(words[-1], box, WORD_GAP) or _is_slanted(page, text, index)):
+        if joined and (
+            _follows(words[-1], box, WORD_GAP) or (slanted[-1] and _is_slanted(page, text, index))
+        ):
             words[-1].append(letter)
         else:
             words.append([letter])
-    return TextLayer(_runs(words), _has_holes(words))
+            slanted.append(_is_slanted(page, text, index))
+    return TextLayer(_runs(words, slanted), _has_holes(words))
 
 
 def image_box(page: pdfium.PdfPage, image: pdfium.PdfImage, width: int, height: int) -> Box:
@@ -101,8 +105,8 @@ def _has_holes(words: list[list[Piece]]) -> bool:
 
 
 def _is_slanted(page: pdfium.PdfPage, text: pdfium.PdfTextPage, index: int) -> bool:
-    """Whether this character and the last run off the level, as margin notes and stamps do."""
-    return all(abs((_angle(page, text, i) + 180) % 360 - 180) > 25 for i in (index - 1, index))
+    """Whether a character runs off the level, as margin notes and stamps do."""
+    return abs((_angle(page, text, index) + 180) % 360 - 180) > 25
 
 
 def _angle(page: pdfium.PdfPage, text: pdfium.PdfTextPage, index: int) -> float:
@@ -124,18 +128,31 @@ def _is_overprint(box: Box, earlier: Box) -> bool:
     return abs(box[1] - earlier[1]) < most and abs(box[0] - earlier[0]) < most
 
 
-def _runs(words: list[list[Piece]]) -> list[Run]:
+def _touches(box: Box, other: Box) -> bool:
+    """Whether the gap between two words, in any direction, is no more than a space."""
+    gap = max(box[0] - other[2], other[0] - box[2], box[1] - other[3], other[1] - box[3])
+    return gap < RUN_GAP * min(max(b[2] - b[0], b[3] - b[1]) for b in (box, other))
+
+
+def _runs(words: list[list[Piece]], slanted: list[bool]) -> list[Run]:
+    """A note up the margin stays in one run, so that its figures join none of the page's rows."""
     runs: list[Run] = []
+    was_slanted = False
     seen: dict[str, list[Box]] = defaultdict(list)
-    for letters in words:
+    for letters, is_slanted in zip(words, slanted, strict=True):
         word = Piece(clean("".join(letter.text for letter in letters)), bounds(letters))
         if not word.text or any(
             _is_overprint(word.box, box) for box in seen[word.text][-MOST_TWINS:]
         ):
             continue
         seen[word.text].append(word.box)
-        if runs and _follows(runs[-1], word.box, RUN_GAP):
+        if was_slanted or is_slanted:
+            is_joined = was_slanted and is_slanted and _touches(runs[-1][-1].box, word.box)
+        else:
+            is_joined = bool(runs) and _follows(runs[-1], word.box, RUN_GAP)
+        if is_joined:
             runs[-1].append(word)
         else:
             runs.append([word])
+        was_slanted = is_slanted
     return runs

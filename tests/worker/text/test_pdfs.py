@@ -232,3 +232,21 @@ def test_bold_made_by_printing_twice_is_read_once(piece):
 def test_stray_bytes_before_the_header():
     text, _ = read_text(b"\xac\xed\0\5" + bytes(3000) + pdf(typed), previews=False)
     assert words(text) == LETTER_WORDS
+
+
+def test_a_note_up_the_margin_stays_in_one_line():
+    def paint(canvas):
+        typed(canvas)
+        canvas.rotate(90)
+        canvas.setFont("Helvetica", 7)
+        canvas.drawString(40, -230, "Capital 48 215 730,64 EUR")
+
+    text, _ = read_text(pdf(paint), previews=False)
+    line = next(word.line for word in text.words if word.text == "Capital")
+    assert [w.text for w in text.words if w.line == line] == [
+        "Capital",
+        "48",
+        "215",
+        "730,64",
+        "EUR",
+    ]
