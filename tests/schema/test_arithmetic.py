@@ -63,6 +63,7 @@ def test_lines_add_up_to_the_subtotal_or_the_total_and_a_row_too_many_is_named()
     assert check_table(LINES, table, {}).sum_agrees is None
     check = check_table(LINES, table, {"subtotal": "9.00"})
     assert check.sentence == "The rows come to 12.20, but the subtotal is 9.00."
+    assert check.wrong_rows == (1,)
 
 
 def test_tax_lines_follow_their_rates():
@@ -83,6 +84,7 @@ def test_the_running_balance_names_the_one_misread_row(seed):
     others = {"opening_balance": opening, "closing_balance": balances[-1]}
     check = check_table(TRANSACTIONS, table, others)
     assert (check.fails, len(check.proven_rows)) == (False, len(table))
+    assert list(map(format_amount, check.running)) == [row["balance"] for row in table]
     wrong, column = chance.randrange(len(table)), chance.choice(["amount", "balance"])
     table[wrong][column] = format_amount(Decimal(table[wrong][column]) + 60)
     assert check_table(TRANSACTIONS, table, others).wrong_rows == (wrong,)

@@ -31,7 +31,7 @@ export class Viewer {
     const parts = [".scroller", ".sheet", ".turned", "img", "svg"].map((s) => root.querySelector(s));
     [this.scroller, this.sheet, this.turned, this.image, this.overlay] = parts;
     this.layOut();
-    new ResizeObserver(() => root.isConnected && this.layOut()).observe(root);
+    new ResizeObserver(() => root.isConnected && this.change({})).observe(root);
   }
 
   layOut() {

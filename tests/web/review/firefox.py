@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 PATIENCE_SECONDS = 120
 KEYS = {
     "Tab": "\ue004", "Enter": "\ue007", "Alt": "\ue00a", "Escape": "\ue00c", "ArrowDown": "\ue015",
+    "Delete": "\ue017",
 }  # fmt: skip
 # A new profile would otherwise call its maker's servers.
 OFFLINE = {

@@ -3,10 +3,13 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from reviewapp.schema.builtin import DOCUMENT_FIELDS
 from reviewapp.schema.readings import Candidate
+from reviewapp.schema.tables import LINES
 from tests.factories import accept_by_hand, make_document, make_image
 from tests.web.review import firefox
 from tests.web.review.screens import REVIEW, doubtful, signed_in, values_of
+from tests.web.review.tables import CAKE, TEA, bill, project_with, rows
 
 
 @pytest.fixture
@@ -25,7 +28,7 @@ def shows(fox, selector):
     time.sleep(0.32)  # a quicker Enter would be half of a double press
 
 
-def test_the_review_keys_in_firefox(routed, elog, fox, live_server):
+def test_the_review_keys_in_firefox(routed, elog, fox, live_server, reviewer):
     readings = {"total": {"alternatives": [Candidate("7.50", 0.2, [0])]}}
     typed, accepted, rejected = (doubtful(routed) for _ in range(3))
     picked = make_document(routed, sure={"total": 0.5}, readings=readings, total="9.00")
@@ -61,3 +64,13 @@ def test_the_review_keys_in_firefox(routed, elog, fox, live_server):
     shows(fox, ".empty")
     assert values_of(images[0])["Photograph"]
     assert [values_of(item)["Plot"] for item in images] == [True, False, True]
+
+    shop = project_with(DOCUMENT_FIELDS["total"], LINES)
+    reviewer.projects.add(shop)
+    item = bill(shop, TEA, ("Stray", None, None, None))
+    fox.open(f"{live_server.url}/projects/tables/review")
+    fox.press("Alt+Delete", "Alt+Enter", *"Lemon cake", "Tab", "1", "Tab", "3", "Tab", "3")
+    shows(fox, "[data-state=agrees]")
+    fox.press("Enter")
+    shows(fox, ".empty")
+    assert values_of(item)["lines"] == rows(TEA, CAKE)

@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from reviewapp.models import Field, Item, Review
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind
+from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.tables import LINES, TRANSACTIONS
 from reviewapp.services import deletion
 from reviewapp.services.projects import definitions
-from tests.factories import accept_by_hand, answer, make_document, make_user
+from tests.factories import answer, make_document, make_user
 from tests.web.review.screens import (
     Screen,
     field,
@@ -23,22 +23,9 @@ from tests.web.review.screens import (
     signed_in,
     values_of,
 )
+from tests.web.review.tables import CAKE, TEA, bill, project_with, rows
 
 REVIEW = "/projects/tables/review"
-TEA, CAKE = ("Tea", "2", "4.50", "9.00"), ("Lemon cake", "1", "3.00", "3.00")
-
-
-def rows(*cells, table=LINES):
-    names = [column.name for column in table.columns]
-    return [dict(zip(names, row, strict=True)) for row in cells]
-
-
-def project_with(*specs):
-    project = definitions.create("tables", Kind.DOCUMENTS, specs)
-    project.fields.update(need=Field.Need.REQUIRED)
-    accept_by_hand(project)
-    project.refresh_from_db()
-    return project
 
 
 @pytest.fixture
@@ -53,11 +40,6 @@ def doubt_only(item, table, row, column):
         for name, cell in each["cells"].items():
             cell["confidence"] = 0.4 if (at, name) == (row, column) else 0.99
     prediction.save()
-
-
-def bill(project, *lines, total="12.00", vendor="Cafe", **more):
-    sure = more.pop("sure", {"lines": 0.5})
-    return make_document(project, vendor=vendor, total=total, lines=rows(*lines), sure=sure, **more)
 
 
 def is_in(page, cell, text=None):
@@ -153,12 +135,14 @@ def test_a_blind_table_is_keyed_and_pasted_and_an_optional_one_is_offered(shop, 
     press(page, "Control+v")
     sum_says(page, "The rows come to 14.00, which agrees")
     expect(page.locator(".active .stored")).to_contain_text("no column here: SKU")
-    press(page, "Enter")
+    page.evaluate("navigator.clipboard.writeText('2\\n\\n1\\n')")  # a column with a gap
+    press(page, "ArrowUp", "ArrowRight", "Control+v", "Enter")
 
     shows(page, passed)
-    pasted = [('Lemon "cake"', None, None, "3.00"), ('12" plate', None, None, "2.00")]
+    pasted = [('Lemon "cake"', None, None, "3.00"), ('12" plate', "1", None, "2.00")]
     assert values_of(blind)["lines"] == rows(TEA, *pasted)
     expect(page.locator(".cells tbody tr")).to_have_count(0)
+    expect(page.get_by_role("button", name="2 rows as read")).to_be_visible()
     press(page, "Enter")
     shows(page, taken)
     press(page, "Enter")

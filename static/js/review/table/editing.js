@@ -98,14 +98,15 @@ export class Editing {
   /** Cells from a spreadsheet go in from the focus on, over what is there. */
   paste(event) {
     if (isBusy()) return event.preventDefault();
-    const lines = cellsIn(event.clipboardData.getData("text/plain"));
-    if (lines.flat().length < 2) return;
+    const copied = event.clipboardData.getData("text/plain");
+    const lines = cellsIn(copied);
+    if (!lines.length || !/[\t\r\n]/.test(copied)) return; // plain text goes in at the caret
     event.preventDefault();
     const { grid, columns } = this;
     const [top] = grid.at;
     const width = lines.reduce((most, line) => Math.max(most, line.findLastIndex(Boolean) + 1), 0);
     const left = Math.min(grid.column, columns.length - width);
-    const named = columnsNamedBy(lines[0], columns);
+    const named = lines.length > 1 && columnsNamedBy(lines[0], columns);
     const heading = named ? lines.shift() : [];
     if (!named && left < 0) {
       const titles = columns.map(({ title }) => title).join(", ");

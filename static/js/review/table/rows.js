@@ -1,6 +1,8 @@
 // A table's rows while they are edited. A row is `{cells, places, doubts, read}`: for each column a
 // text, a place on the page and whether it is in doubt; and the row that it was at first, if any.
 
+import { around } from "../geometry.js";
+
 const MOST_STEPS_BACK = 100;
 
 export const isBlank = ({ cells }) => cells.every((text) => ["", "-"].includes(text.trim()));
@@ -11,6 +13,13 @@ export const rowOf = (cells, read = null) => ({
   places: [...(read?.places ?? [])],
   doubts: cells.map((text, column) => (text === read?.cells[column] && read.doubts[column]) || 0),
 });
+
+/** The box around a row's cells, on the page of the first. */
+export function placeOf({ places }) {
+  const page = places.find(Boolean)?.page;
+  const boxes = places.filter((place) => place && place.page === page).map(({ box }) => box);
+  return boxes.length ? { page, box: around(boxes) } : null;
+}
 
 /** Rows for these texts. Each takes the places of the read row that it is most like, if it is like any. */
 export function rowsFrom(texts, readRows) {
@@ -50,7 +59,8 @@ export function cellsIn(text) {
     if (!end) break;
     if (end !== "\t") lines.push([]);
   }
-  return lines.filter((line) => line.some(Boolean));
+  // Empty lines in between stay, or a column with gaps would land in the wrong rows.
+  return lines.slice(0, lines.findLastIndex((line) => line.some(Boolean)) + 1);
 }
 
 /** Which column each cell of a pasted line goes to, if the line names the columns; otherwise null. */

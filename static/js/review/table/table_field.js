@@ -2,11 +2,11 @@
 
 import { noteShown } from "../double_press.js";
 import { Field } from "../field.js";
-import { around, placeFrom } from "../geometry.js";
+import { placeFrom } from "../geometry.js";
 import { causeOf } from "../server.js";
 import { Editing } from "./editing.js";
 import { Grid } from "./grid.js";
-import { isBlank, rowsFrom } from "./rows.js";
+import { isBlank, placeOf, rowsFrom } from "./rows.js";
 
 const MOST_STOPS = 12; // cells at which Enter stops before it accepts a table
 
@@ -142,7 +142,8 @@ export class TableField extends Field {
 
   /** In a table that is typed from nothing, Enter goes on through the cells until a row is left empty. */
   get isKeying() {
-    return this.startedEmpty && this.editing.isTypingRows && this.grid.isInLastRow && !isBlank(this.grid.row);
+    const { row, isInLastRow } = this.grid;
+    return this.startedEmpty && this.editing.isTypingRows && isInLastRow && !row.read && !isBlank(row);
   }
 
   get enterTitle() {
@@ -186,6 +187,7 @@ export class TableField extends Field {
       new Map(verdict.running.map((balance, at) => [rows[at], balance])),
     );
     this.showSum(verdict.state, `${verdict.summary} ${this.rowsToCheck}`.trim());
+    if (this.warnedOf && verdict.state === "agrees") this.complain(""); // another field may have mended it
     if (this.fields.active !== this) return;
     this.fields.nameEnter();
     this.element.scrollIntoView({ block: "nearest" });
@@ -243,10 +245,3 @@ export class TableField extends Field {
 }
 
 const rowCount = (count) => `${count || "no"} row${count === 1 ? "" : "s"}`;
-
-/** The box around a row's cells, on the page of the first. */
-function placeOf({ places }) {
-  const page = places.find(Boolean)?.page;
-  const boxes = places.filter((place) => place && place.page === page).map(({ box }) => box);
-  return boxes.length ? { page, box: around(boxes) } : null;
-}
