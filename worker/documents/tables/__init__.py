@@ -1,0 +1,1 @@
+"""Reads tables from the places of words, the words of their headers, and arithmetic."""
