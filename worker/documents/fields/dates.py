@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
+from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.readings import FieldReading
 from reviewapp.schema.reasons import Reason
 from worker.documents.fields.captions import is_due_date
@@ -31,6 +32,15 @@ class Dates:
 
     def _evidence(self, token: Token) -> OrderEvidence:
         return order_evidence(token, self.tokens, self.origin, self.terms)
+
+    @property
+    def order(self) -> DateOrder | None:
+        """The order of day and month that the page suggests for dates in figures."""
+        dated = [token for token in self.tokens if token.shape == Shape.DATE]
+        if not dated:
+            return None
+        evidence = self._evidence(next((t for t in dated if len(t.dates) > 1), dated[0]))
+        return evidence.proof or evidence.hint
 
     def day(self, token: Token) -> date:
         return token.dates[0] if len(token.dates) == 1 else self._evidence(token).date_of(token)

@@ -21,6 +21,7 @@ from worker.documents.fields.payment_code import with_payment_code
 from worker.documents.fields.result import field_reading, with_second_look
 from worker.documents.fields.reweighting import with_priors
 from worker.documents.fields.titles import kind_of
+from worker.documents.tables.read import read_tables
 from worker.documents.tagger.candidates import Option, Tagging, tag
 from worker.documents.tagger.model import loaded
 from worker.documents.tagger.windows import windows_of
@@ -40,7 +41,7 @@ def extract(
 ) -> dict[str, FieldReading]:
     """`model` is a project's own, from `retrain`. The shipped one reads any field that it lacks."""
     tokens = tokenize(text)
-    wanted = [FieldSpec(spec.name, spec.type) for spec in fields]
+    wanted = [FieldSpec(spec.name, spec.type) for spec in fields if spec.type != FieldType.TABLE]
     # The built-in fields are always read, because they check each other.
     tagging, kind = _tag(tokens, list(dict.fromkeys([*_BUILTIN.values(), *wanted])), model)
     options = tagging.options | (other(tokens, wanted) if other else {})
@@ -98,10 +99,15 @@ def extract(
         reading.reasons.extend(reason for doubt in doubts for reason in doubt.get(name, ()))
         if name in _SUM and agrees is not None:
             reading.signals["sum_agrees"] = float(agrees)
+    readings |= builtin
+    if len(wanted) < len(fields):
+        tagged = {name: option.value for name, option in best.items()}
+        is_credit = kind == Reason.CREDIT_NOTE
+        readings |= read_tables(text, tokens, fields, tagged, is_credit, dates.order, readings)
     several = [Reason.SEVERAL_DOCUMENTS] * holds_several(text)
     return {
-        name: replace(reading, reasons=reading.reasons + several)
-        for name, reading in (readings | builtin).items()
+        spec.name: replace(readings[spec.name], reasons=readings[spec.name].reasons + several)
+        for spec in fields
     }
 
 

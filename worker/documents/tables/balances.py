@@ -1,7 +1,6 @@
 """Settles the signs of a statement's payments and its two balances, so that they add up."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise, product
 
@@ -29,20 +28,36 @@ class Ledger:
     adds_up: bool  # between two printed balances
 
 
+@dataclass(frozen=True, slots=True)
+class Signs:
+    """A card's statement prints what is spent and owed as positive. Here both are negative."""
+
+    amounts: int = 1
+    balances: int = 1
+    by_section: bool = False
+
+
 def settle(rows: list[Row], payments: list[Payment], is_newest_first: bool) -> Ledger:
-    figures = _captioned(rows, {payment.row for payment in payments})
+    figures = _captioned(rows, payments)
     steps = (-1, 1) if is_newest_first else (1, -1)
-    # A card's statement prints what is owed, so its balance rises when money goes out.
-    trials = [_trial(payments, figures, step, owed) for owed in (1, -1) for step in steps]
-    if any(p.header.columns[0].text == "" for p in payments):  # which column is which was guessed
-        trials += [_trial(payments, figures, step, 1, flip=-1) for step in steps]
-        trials.sort(key=lambda trial: trial[1].opening is not None and trial[1].opening.value < 0)
+    # The plainest reading comes first, and wins a tie.
+    ways = [Signs(), Signs(by_section=True)]
+    if any(payment.header.is_guessed for payment in payments):  # debit and credit may be swapped
+        ways.append(Signs(amounts=-1))
+    ways.append(Signs(balances=-1))
+    is_card = any("card" in row.meanings for row in rows)
+    unsigned = sum(not payment.sign for payment in payments)
+    if is_card and 2 * unsigned > len(payments) and all(payment.sign < 1 for payment in payments):
+        ways.insert(0, Signs(amounts=-1, balances=-1))
+    trials = [_trial(payments, figures, step, way) for way in ways for step in steps]
     return max(trials, key=lambda trial: trial[0])[1]
 
 
-def _captioned(rows: list[Row], taken: Collection[Row]) -> list[tuple[Money, Row, set[str]]]:
+def _captioned(rows: list[Row], payments: list[Payment]) -> list[tuple[Money, Row, set[str]]]:
     """The figures outside the payments, with what the words before or above each one mean."""
     found = []
+    taken = {payment.row for payment in payments}
+    header = payments[0].header if payments else None
     for row in rows:
         start = 0
         for piece in row.money if row not in taken else ():
@@ -55,7 +70,10 @@ def _captioned(rows: list[Row], taken: Collection[Row]) -> list[tuple[Money, Row
                     meanings = meanings or caption_meanings(" ".join(map(text_of, runs)))
             if piece is row.money[-1] and not meanings:
                 meanings = row.meanings
-            found.append((signed(row, piece), row, meanings))
+            money = signed(row, piece)
+            if header and row.index > header.last and header.role_of(piece) == "debit":
+                found.append((replace(money, sign=money.sign or -1), row, meanings))
+            found.append((money, row, meanings))
     half = MOST_FIGURES // 2
     return found if len(found) <= MOST_FIGURES else found[:half] + found[-half:]
 
@@ -64,8 +82,7 @@ def _trial(
     payments: list[Payment],
     figures: list[tuple[Money, Row, set[str]]],
     step: int,
-    owed: int,
-    flip: int = 1,
+    way: Signs,
 ) -> tuple[float, Ledger]:
     """One way to read the statement, and how much of its arithmetic then holds."""
     ordered = payments[::step]
@@ -75,9 +92,11 @@ def _trial(
 
     def value(money: Money) -> Decimal:
         is_marked = money.sign > 0 or any(mark.text.isalpha() for mark in money.marks)
-        return money.value if is_marked else owed * money.value
+        return money.value if is_marked else way.balances * money.value
 
-    amounts = [flip * p.amount.size * (p.sign or usual) for p in ordered]
+    amounts = [
+        way.amounts * p.amount.size * (p.sign or way.by_section * p.section or usual) for p in ordered
+    ]
     balances = [value(p.balance) if p.balance else None for p in ordered]
     known = [(at, balance) for at, balance in enumerate(balances) if balance is not None]
     proven = sum(

@@ -26,6 +26,7 @@ class Header:
     columns: list[Column]  # from left to right
     first: int  # its first and last row
     last: int
+    is_guessed: bool = False  # not printed
 
     def has(self, *roles: str) -> bool:
         return any(column.role in roles for column in self.columns)
@@ -53,7 +54,14 @@ class Header:
 
     def _neighbours(self, run: list[Piece]) -> list[Column]:
         before = [column for column in self.columns if column.right <= run[0].left]
+        if not before and self._is_outside(run):
+            return []
         return before[-1:] + self.columns[len(before) : len(before) + 1]
+
+    def _is_outside(self, run: list[Piece]) -> bool:
+        """A centred heading has as much room on its left as on its right, and no more."""
+        first, second = self.columns[0], self.columns[min(1, len(self.columns) - 1)]
+        return first.left - run[0].left > second.left - first.right
 
     def _is_next_door(self, piece: Piece, own: Column, wanted: Collection[Column]) -> bool:
         """Close columns are read as one run of text."""

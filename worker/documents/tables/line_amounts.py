@@ -164,15 +164,17 @@ def _judge(
     before = [entry for entry in column if entry.row.index < first.row.index]
     after = [entry for entry in column if entry.row.index > last.row.index]
     inside = column[len(before) : len(column) - len(after)]
-    is_several = sum(bool(entry.amount) for entry in entries) > 1
+    charged = sum(bool(entry.amount) for entry in entries)
+    is_several = charged > 1
     is_followed = bool(after) and abs(after[0].amount) == total
     adds_up = bool(total) and (
         total in totals or printed.get(total, -1) > last.row.index or (is_followed and is_several)
     )
     score = 1 + min(count, 8) / 4 - cost
     score += adds_up * (5 + is_several + is_followed + (total in totals))
-    score += 2.5 * sum(entry.is_product for entry in entries) / count
-    score -= 7 * sum(entry.is_sum for entry in entries) / count
+    score += 2.5 * sum(entry.is_product for entry in entries) / max(charged, 1)
+    score -= 7 * sum(entry.is_sum for entry in entries) / count + 3 * first.is_sum
+    score -= len({_layout(entry.header) for entry in entries}) - 1
     score -= min(3, sum(entry.is_sum and "carried" not in entry.captions for entry in inside))
     score -= sum(
         FAR < distance(a.row, b.row) < float("inf") and not a.header for a, b in pairwise(entries)
@@ -187,9 +189,10 @@ def _judge(
         score -= 4 * (header.has("tax") and not header.has("description", "quantity", "price"))
     elif before and distance(before[-1].row, first.row) < FAR:
         # Under the sums come payments and tax, and a table does not start halfway.
-        score -= 5 if any(entry.is_sum for entry in before[-6:]) else 1.5
+        score -= 6 if any(entry.is_sum for entry in before[-6:]) else min(6, 1.5 * len(before))
     elif any(entry.is_sum for entry in before):
         score -= 2
     if after and not after[0].is_sum and not is_followed:
         score -= 1.5 * (distance(last.row, after[0].row) < FAR)
-    return Choice(entries, adds_up, score)
+    # One amount that equals the total may well be the total.
+    return Choice(entries, adds_up and (is_several or first.is_product or bool(header)), score)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from decimal import Decimal
 
 from reviewapp.schema.readings import RowReading
@@ -83,11 +84,13 @@ def _quantity_and_price(entry: Entry, block: list[Row]) -> tuple[Piece | None, P
     def role(piece: Piece) -> str | None:
         return header.role_of(piece) if header else None
 
-    def fit(pair: tuple[Piece, Piece]) -> tuple[int, bool, bool, bool]:
+    def fit(pair: tuple[Piece, Piece]) -> tuple[int, ...]:
         quantity, price = pair
         named = (role(quantity) == "quantity") + (role(price) == "price")
         named -= role(quantity) == "code"
-        return named, not quantity.is_money, quantity.value % 1 == 0, quantity.left < price.left
+        is_whole, is_first = quantity.value % 1 == 0, quantity.left < price.left
+        is_each = price.value == entry.amount
+        return is_each and not quantity.is_money, named, not quantity.is_money, is_whole, is_first
 
     figures = [[p for p in row.figures if p is not entry.piece] for row in near]
     for own in figures:
@@ -115,22 +118,26 @@ def _description(entry: Entry, block: list[Row], used: list[Piece]) -> list[list
     """Its pieces, row by row."""
     named = [row for row in block if _has_name(row, entry)]
     if not named:
-        return [part] if (part := _text(entry.row, entry, used)) else []
+        part = _text(entry.row, entry, used) or _text(entry.row, replace(entry, header=None), used)
+        return [part] if part else []
     holding = [row for row in named if any(piece in row.pieces for piece in used)]
-    if not (entry.header and entry.header.has("description")) and not entry.is_product:
-        # With no columns to go by, a row without a price may be anything.
-        above = [row for row in named if row.index <= entry.row.index]
-        return [_text(above[-1] if above else named[0], entry, used)]
-    main = (holding or named)[0]
+    above = [row for row in named if row.index <= entry.row.index]
+    has_column = bool(entry.header and entry.header.has("description"))
+    main = (holding if has_column else []) or above[-1:] or named
+    return _wrapped(entry, block, main[0], used) if has_column else [_text(main[0], entry, used)]
+
+
+def _wrapped(entry: Entry, block: list[Row], main: Row, used: list[Piece]) -> list[list[Piece]]:
+    """Only under a heading, since with no columns to go by a row without a price may be anything."""
     parts = [_text(main, entry, used)]
     for row in reversed(block[: block.index(main)]):
         if (part := _text(row, entry, used)) and abs(part[0].left - parts[0][0].left) < 0.5:
             parts.insert(0, part)
     for row in block[block.index(main) + 1 :]:
         part = _text(row, entry, used)
-        if _NOTE.match(text_of(part)):
+        if part and _NOTE.match(text_of(row.pieces[row.pieces.index(part[0]) :])):
             break
-        if part and (row in named or not any(piece in row.pieces for piece in used)):
+        if part and (_has_name(row, entry) or not any(piece in row.pieces for piece in used)):
             parts.append(part)
     return [part for part in parts if part]
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from worker.documents.tables.days import PrintedDay, day_at
-from worker.documents.tables.headers import Column, Header, header_above
+from worker.documents.tables.headers import Header, header_above
 from worker.documents.tables.rows import Piece, Row, overlap, text_of
-from worker.documents.tables.vocabulary import caption_meanings
+from worker.documents.tables.unheaded import inferred_header
+from worker.documents.tables.vocabulary import caption_meanings, heading_role
 from worker.documents.tables.wrapping import wrapped_rows
 
 MOVEMENTS = ("amount", "debit", "credit")
 BALANCE_CAPTIONS = {"opening", "closing", "carried"}
+WIDEST_WRAP = 2.3  # in line heights; statements are often loosely spaced
 _TRAILING_CREDIT = re.compile(r"CR\b", re.IGNORECASE)
 
 
@@ -36,6 +38,7 @@ class Payment:
     sign: int  # from the amount's mark or its column; 0 if neither says
     balance: Money | None
     used: list[Piece]
+    section: int = 0  # the sign that a heading such as "Deposits" suggests
     description: list[Piece] = field(default_factory=list)
 
 
@@ -64,60 +67,78 @@ def _sign_of(piece: Piece, words: bool) -> int:
 
 
 def find_payments(rows: list[Row], headers: list[Header]) -> list[Payment]:
-    headers = [h for h in headers if h.has(*MOVEMENTS) and h.has("date", "value_date")]
-    payments = _under(rows, headers) if headers else []
-    return payments or _under(rows, _inferred_header(rows))
+    headers = [header for header in headers if header.has(*MOVEMENTS)]
+    dated = [header for header in headers if header.has("date", "value_date")]
+    payments = _under(rows, dated) or _under(rows, headers) or _under(rows, inferred_header(rows))
+    # A list of each day's balance has dates and amounts too.
+    return [payment for payment in payments if payment.header.has("description")] or payments
 
 
 def _under(rows: list[Row], headers: list[Header]) -> list[Payment]:
     payments: list[Payment] = []
-    outside = {rows[at] for h in headers for at in range(max(h.first, 0), h.last + 1)}
-    starts: set[Row] = set()  # rows that hold an amount, but not the start of their payment
-    day, waiting, is_open = None, None, False
+    in_header = {rows[at] for h in headers for at in range(h.first, h.last + 1)}
+    free: set[Row] = set()  # may be the rest of a description
+    day: PrintedDay | None = None  # a row without a date has the last one printed
+    begun = finished = None  # a dated row with no amount yet; the header whose table has closed
+    is_open, is_amount_last, section = False, False, 0
     for row in rows:
         header = header_above(headers, row)
-        if header is None or row in outside:
-            is_open = is_open or bool(payments)
+        if row not in in_header:
+            section = _section(row, header) or section
+        if header is None or header is finished or row in in_header:
+            is_open = bool(payments)
             continue
         own = _day_in(row, header)
         payment = _payment(row, header, own)
         if row.money and _is_summary(row, own, payment):
-            outside.add(row)
-            day = day or own
-            is_open = "opening" in row.meanings or "carried" in row.meanings
-            if payments and not payment and "closing" not in row.meanings and own:
+            day, is_open = day or own, not row.meanings & {"total", "closing"}
+            if payments and "closing" in row.meanings and not own:
+                finished = header
+            elif payments and own and not payment and not row.meanings & BALANCE_CAPTIONS:
                 _add_days_balance(payments[-1], row, header)
-        elif payment and (own or (is_open and (waiting or day))):
-            if not own and waiting and len(waiting[0].pieces) > len(waiting[1].pieces):
-                starts.add(row)
-            day = payment.day = own or (waiting[1] if waiting else day)
+        elif payment and (own or (is_open and day)):
+            is_amount_last |= bool(begun and not own)
+            day = payment.day = own or day
+            payment.section = section
             payments.append(payment)
-            waiting, is_open = None, True
+            begun, is_open = None, True
         elif own:
-            waiting, is_open = (row, own), True
-            if len(row.pieces) == len(own.pieces) and not (
-                payments and payments[-1].row.index == row.index - 1
-            ):
-                outside.add(row)  # a heading for the day
-    # Where one payment has its amount on its last row, all have.
-    blocks = wrapped_rows(
-        rows, [p.row for p in payments], lambda row: row not in outside, lambda _: bool(starts)
-    )
+            day, is_open = own, True
+            if len(row.pieces) > len(own.pieces):  # otherwise it is a heading for the day
+                free.add(begun := row)
+        elif not _is_footnote(row, header):
+            free.add(row)
+    anchors = [payment.row for payment in payments]
+    blocks = wrapped_rows(rows, anchors, free.__contains__, lambda _: is_amount_last, WIDEST_WRAP)
     for payment, block in zip(payments, blocks, strict=True):
         payment.description = [piece for row in block for piece in _text(row, payment)]
     return payments
 
 
+def _section(row: Row, header: Header | None) -> int:
+    if row.figures or len(row.pieces) > 5 or (header and row.pieces[0].left > header.columns[0].right):
+        return 0
+    return {"debit": -1, "credit": 1}.get(heading_role(text_of(row.pieces)) or "", 0)
+
+
+def _is_footnote(row: Row, header: Header) -> bool:
+    first, run = header.columns[0], row.runs[0]
+    return first.role == "date" and run[0].left < first.right and any(p.is_word for p in run[1:])
+
+
 def _is_summary(row: Row, day: PrintedDay | None, payment: Payment | None) -> bool:
     """A dated payment may go to a firm called Total, or be a "balance transfer"."""
-    words = [piece for piece in row.pieces if piece.is_word and not (day and piece in day.pieces)]
+    rest = [piece for piece in row.pieces if not (day and piece in day.pieces)]
+    words = [piece for piece in rest if piece.is_word]
     meanings = caption_meanings(text_of(words[:4]))
     if day and payment:
-        is_bare = "balance" in meanings and len(words) == 1
-        return (bool(meanings & BALANCE_CAPTIONS) or is_bare) and not payment.balance
-    return bool(row.meanings & BALANCE_CAPTIONS or meanings & {"balance", "total"}) and not (
-        payment and payment.balance and not meanings & BALANCE_CAPTIONS and len(row.money) == 2
-    )
+        is_dated = len(row.pieces) > 1 and any(p.token.dates for p in rest[1:])
+        is_bare = len(words) == 1 or "carried" in meanings or (is_dated and not payment.balance)
+        return bool(meanings & {"opening", "closing"}) or ("balance" in meanings and is_bare)
+    if payment and payment.balance and len(row.money) == 2:
+        return bool(meanings & {"opening", "closing"})
+    is_total = "total" in meanings and (len(row.money) > 1 or not (payment and len(words) > 2))
+    return bool(row.meanings & BALANCE_CAPTIONS) or "balance" in meanings or is_total
 
 
 def _add_days_balance(payment: Payment, row: Row, header: Header) -> None:
@@ -127,7 +148,9 @@ def _add_days_balance(payment: Payment, row: Row, header: Header) -> None:
 
 def _day_in(row: Row, header: Header) -> PrintedDay | None:
     role = "date" if header.has("date") else "value_date"
-    column = next(column for column in header.columns if column.role == role)
+    column = next((column for column in header.columns if column.role == role), None)
+    if column is None:  # each day has a heading
+        return day_at(row.pieces) or day_at(row.pieces[1:])
     for at, piece in enumerate(row.pieces):
         if piece.left > column.right + 1:
             break
@@ -171,36 +194,7 @@ def _text(row: Row, payment: Payment) -> list[Piece]:
     day = _day_in(row, payment.header)
     skipped = payment.used + (day.pieces if day else [])
     pieces = payment.header.under(row, wanted)
-    if row is not payment.row and not day and pieces and pieces[0].left < columns[0].right - 1:
-        return pieces if columns[0] in wanted else []  # a footnote, as wide as the table
     pieces = [piece for piece in pieces if piece not in skipped]
-    if day and not payment.header.has("value_date") and (second := day_at(pieces)):
+    if day and payment.header.is_guessed and (second := day_at(pieces)):
         return pieces[len(second.pieces) :]
     return pieces
-
-
-def _inferred_header(rows: list[Row]) -> list[Header]:
-    """Where no header is printed or known, the columns are where dated rows have their figures."""
-    dated = [(row, day) for row in rows if row.money and (day := day_at(row.pieces))]
-    dated = [(row, day) for row, day in dated if row.money[-1] not in day.pieces]
-    groups: list[list[Piece]] = []
-    most_in_a_row = 0
-    for row, day in dated:
-        words = [p for p in row.pieces if p.is_word and len(p.text) > 3 and p not in day.pieces]
-        figures = [piece for piece in row.money if words and piece.left > words[-1].left][-2:]
-        most_in_a_row = max(most_in_a_row, len(figures))
-        for piece in figures:
-            group = next((g for g in groups if overlap(g[0].left, g[0].right, [piece]) > 0), None)
-            group.append(piece) if group else groups.append([piece])
-    groups = sorted(sorted(groups, key=len)[-3:], key=lambda group: group[0].left)
-    if not groups:
-        return []
-    roles = {1: ["amount"], 2: ["debit", "credit"], 3: ["debit", "credit", "balance"]}[len(groups)]
-    if len(groups) == 2 == most_in_a_row:
-        roles = ["amount", "balance"]
-    first = dated[0][1].pieces
-    columns = [Column("", first[0].left, first[-1].right, "date")]
-    edges = [(min(p.left for p in group), max(p.right for p in group)) for group in groups]
-    columns.append(Column("", first[-1].right + 0.5, edges[0][0] - 1, "description"))
-    columns += [Column("", *edge, role) for edge, role in zip(edges, roles, strict=True)]
-    return [Header(columns, dated[0][0].index, dated[0][0].index - 1)]

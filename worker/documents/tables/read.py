@@ -35,8 +35,6 @@ def read_tables(
     """`tagged` has the tagger's value for each built-in field, with amounts as printed, and
     `readings` the project's other fields. A statement's field replaces a less sure reading."""
     tables = [spec for spec in fields if spec.type == FieldType.TABLE]
-    if not tables:
-        return {}
     readings = readings or {}
     rows = printed_rows(text, tokens)
     headers = find_headers(rows)
@@ -60,8 +58,7 @@ def read_tables(
             statement["bank"] = FieldReading(tagged.get("vendor"), NOT_FOUND)
         for spec in fields:
             if spec.name in statement and _STATEMENT_TYPES[spec.name] == spec.type:
-                rivals = [statement[spec.name], *filter(None, [readings.get(spec.name)])]
-                result[spec.name] = max(rivals, key=lambda reading: reading.model_confidence)
+                result[spec.name] = _better(statement[spec.name], readings.get(spec.name), spec)
         others |= {name: each.value for name, each in (statement | result).items()}
     for spec in tables:
         if spec.name in builtin:
@@ -73,6 +70,13 @@ def read_tables(
             reading = FieldReading(None, 0.0, reasons=[Reason.UNTRAINED])
         result[spec.name] = _with_doubt_on_wrong_rows(reading)
     return result
+
+
+def _better(by_rule: FieldReading, other: FieldReading | None, spec: FieldSpec) -> FieldReading:
+    """A project's own model may have learned the field. Currency has only the general rules."""
+    if other is None or (spec.type == FieldType.CURRENCY and other.value != by_rule.value):
+        return by_rule
+    return other if other.model_confidence > by_rule.model_confidence else by_rule
 
 
 def _is_builtin(spec: FieldSpec) -> bool:

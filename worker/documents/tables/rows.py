@@ -156,7 +156,13 @@ def _level_again(pieces: list[Piece]) -> list[list[Piece]]:
 
 def _without_overprint(pieces: list[Piece]) -> list[Piece]:
     """A footer or a stamp that is printed across the cells of a row is no part of it."""
-    runs = [list(run) for _, run in groupby(pieces, lambda piece: piece.run)]
+    runs: list[list[Piece]] = []
+    for piece in pieces:
+        last = runs[-1][-1] if runs else None
+        if last and last.run == piece.run and (piece.token.offset or piece.left > last.right - 0.5):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
 
     def covers_others(run: list[Piece]) -> bool:
         return sum(overlap(run[0].left, run[-1].right, other) > 1 for other in runs) > 2

@@ -8,6 +8,7 @@ from itertools import pairwise
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.readings import CellReading, FieldReading, RowReading
 from reviewapp.schema.reasons import Reason
+from reviewapp.schema.values.currencies import currency_codes, currency_marks
 from worker.documents.tables.balances import Balance, Ledger, settle
 from worker.documents.tables.days import PrintedDay, day_at, likeliest_order
 from worker.documents.tables.headers import Header
@@ -55,6 +56,10 @@ def read_statement(
         "opening_balance": _balance(ledger.opening, ledger),
         "closing_balance": _balance(ledger.closing, ledger),
     }
+    # A payment abroad names another currency in its description.
+    codes = {c: p for row in others for p in row.pieces for c in currency_marks(p.text)}
+    if len(named := codes.keys() & currency_codes()) == 1:
+        fields["currency"] = _field(cell(code := named.pop(), [codes[code]], PROVEN))
     ends = period or (_day_beside(ledger.opening), _day_beside(ledger.closing))
     for name, printed, outermost in zip(("period_from", "period_to"), ends, (min, max), strict=True):
         if printed and (day := printed.under(order, latest)):

@@ -15,6 +15,7 @@ def wrapped_rows(
     anchors: list[Row],
     is_free: Callable[[Row], bool],
     starts_above: Callable[[Row], bool],
+    widest: float = WRAPPED,
 ) -> list[list[Row]]:
     """For each anchor (the row with the amount), all the rows of its entry, from the top.
 
@@ -27,7 +28,7 @@ def wrapped_rows(
         found, last = [], anchor
         while 0 <= last.index + step < len(rows):
             row = rows[last.index + step]
-            if row in taken or abs(distance(last, row)) > WRAPPED or not is_free(row):
+            if row in taken or abs(distance(last, row)) > widest or not is_free(row):
                 break
             found.append(last := row)
         return found[::step]

@@ -15,7 +15,7 @@ _NAME = rf"(?![ivx]+\b)(?:[^\W\d_{CJK}]|[\u0300-\u036f\u0e31-\u0e4e]){{2,}}"
 _DAY = r"(?<!\d)\d\d?(?:st|nd|rd|th|er|[º°])?"
 _OF = r"(?:de |of |d['’]|ta['’] )?"
 # OCR often runs the year and the time together.
-_END = r"(?:(?=/?\d\d?:\d\d)|(?![\d:]|[./]\d)|(?=:\D))"
+_END = r"(?:(?=/?\d\d?:\d\d)|(?![\d:]|[./]\d)|(?=:(?!\d)))"
 _LONG_YEAR = r"(?:19|20|25)\d\d"
 _SHORT_YEAR = r"\d\d(?:(?=/?\d\d:\d\d)|(?![\d:]|[./]\d))"
 _YEAR = rf"(?:{_LONG_YEAR}{_END}|{_SHORT_YEAR})"

@@ -1,0 +1,1 @@
+"""Made-up bank statements with their true values."""
