@@ -95,7 +95,8 @@ def _trial(
         return money.value if is_marked else way.balances * money.value
 
     amounts = [
-        way.amounts * p.amount.size * (p.sign or way.by_section * p.section or usual) for p in ordered
+        way.amounts * p.amount.size * (p.sign or way.by_section * p.section or usual)
+        for p in ordered
     ]
     balances = [value(p.balance) if p.balance else None for p in ordered]
     known = [(at, balance) for at, balance in enumerate(balances) if balance is not None]
@@ -108,7 +109,10 @@ def _trial(
         weights = {meaning: 3.0, "carried": 1.0, "balance": 1.0}
         other = "closing" if meaning == "opening" else "opening"
         return [
-            (max((weights.get(m, 0.0) for m in meanings), default=0.0), Balance(value(money), money.piece, row))
+            (
+                max((weights.get(m, 0.0) for m in meanings), default=0.0),
+                Balance(value(money), money.piece, row),
+            )
             for money, row, meanings in figures
             if other not in meanings
         ]
@@ -139,7 +143,9 @@ def _trial(
     return proven, Ledger(amounts[::step], balances[::step], *ends, False)
 
 
-def _fit_signs(payments: list[Payment], amounts: list[Decimal], span: range, moved: Decimal) -> bool:
+def _fit_signs(
+    payments: list[Payment], amounts: list[Decimal], span: range, moved: Decimal
+) -> bool:
     """Whether these payments move the balance so. Those with no printed sign get the one needed."""
     if sum(amounts[at] for at in span) == moved:
         return True

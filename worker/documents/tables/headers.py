@@ -26,6 +26,7 @@ class Header:
     columns: list[Column]  # from left to right
     first: int  # its first and last row
     last: int
+    is_flush_left: bool = False  # the first column starts where its heading does
     is_guessed: bool = False  # not printed
 
     def has(self, *roles: str) -> bool:
@@ -54,14 +55,9 @@ class Header:
 
     def _neighbours(self, run: list[Piece]) -> list[Column]:
         before = [column for column in self.columns if column.right <= run[0].left]
-        if not before and self._is_outside(run):
+        if not before and self.is_flush_left:  # an address beside the table
             return []
         return before[-1:] + self.columns[len(before) : len(before) + 1]
-
-    def _is_outside(self, run: list[Piece]) -> bool:
-        """A centred heading has as much room on its left as on its right, and no more."""
-        first, second = self.columns[0], self.columns[min(1, len(self.columns) - 1)]
-        return first.left - run[0].left > second.left - first.right
 
     def _is_next_door(self, piece: Piece, own: Column, wanted: Collection[Column]) -> bool:
         """Close columns are read as one run of text."""
@@ -120,7 +116,10 @@ def header_at(rows: list[Row], row: Row) -> Header:
             elif not same:
                 columns.append(part)
     columns.sort(key=lambda column: column.left)
-    return Header(columns, row.index - len(above), row.index + len(below))
+    last = row.index + len(below)
+    starts = [run[0].left for other in rows[last + 1 : last + 4] for run in other.runs]
+    is_flush_left = any(abs(start - columns[0].left) < 0.4 for start in starts)
+    return Header(columns, row.index - len(above), last, is_flush_left)
 
 
 def headings(row: Row) -> list[Column]:

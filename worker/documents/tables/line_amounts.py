@@ -136,7 +136,9 @@ def _stretches(
     for end, entry in enumerate(entries, 1):
         starts.setdefault(sums[end - 1], end - 1)
         for total in {*totals, abs(following.get(entry.row, Decimal(0)))} - {Decimal(0)}:
-            found += [(starts[s], end) for s in (sums[end] - total, sums[end] + total) if s in starts]
+            found += [
+                (starts[s], end) for s in (sums[end] - total, sums[end] + total) if s in starts
+            ]
     found.sort(key=lambda span: span[0] - span[1])
     yield from (entries[start:end] for start, end in found[:MOST_STRETCHES])
     sums_above = dict(
@@ -166,7 +168,7 @@ def _judge(
     inside = column[len(before) : len(column) - len(after)]
     charged = sum(bool(entry.amount) for entry in entries)
     is_several = charged > 1
-    is_followed = bool(after) and abs(after[0].amount) == total
+    is_followed = next((abs(entry.amount) for entry in after if entry.amount), None) == total
     adds_up = bool(total) and (
         total in totals or printed.get(total, -1) > last.row.index or (is_followed and is_several)
     )
@@ -174,7 +176,7 @@ def _judge(
     score += adds_up * (5 + is_several + is_followed + (total in totals))
     score += 2.5 * sum(entry.is_product for entry in entries) / max(charged, 1)
     score -= 7 * sum(entry.is_sum for entry in entries) / count + 3 * first.is_sum
-    score -= len({_layout(entry.header) for entry in entries}) - 1
+    score -= 2.5 * (len({_layout(entry.header) for entry in entries}) - 1)
     score -= min(3, sum(entry.is_sum and "carried" not in entry.captions for entry in inside))
     score -= sum(
         FAR < distance(a.row, b.row) < float("inf") and not a.header for a, b in pairwise(entries)

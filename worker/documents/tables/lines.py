@@ -135,7 +135,10 @@ def _wrapped(entry: Entry, block: list[Row], main: Row, used: list[Piece]) -> li
             parts.insert(0, part)
     for row in block[block.index(main) + 1 :]:
         part = _text(row, entry, used)
-        if part and _NOTE.match(text_of(row.pieces[row.pieces.index(part[0]) :])):
+        is_other_text = len(row.runs) > 3 and not row.figures
+        if is_other_text or (
+            part and _NOTE.match(text_of(row.pieces[row.pieces.index(part[0]) :]))
+        ):
             break
         if part and (_has_name(row, entry) or not any(piece in row.pieces for piece in used)):
             parts.append(part)

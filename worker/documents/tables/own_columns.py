@@ -97,7 +97,9 @@ def _cell(own: FieldSpec, pieces: list[Piece], order: DateOrder | None) -> CellR
     if own.type in (FieldType.AMOUNT, FieldType.NUMBER):
         as_cell = amount_cell if own.type == FieldType.AMOUNT else number_cell
         for piece in pieces:
-            if (number := piece.token.percent if piece.number is None else piece.number) is not None:
+            if (
+                number := piece.token.percent if piece.number is None else piece.number
+            ) is not None:
                 return as_cell(number, piece, TRUST)
     with suppress(InvalidValue):
         value = canonical(own.type, text_of(pieces), order)

@@ -116,7 +116,11 @@ def _under(rows: list[Row], headers: list[Header]) -> list[Payment]:
 
 
 def _section(row: Row, header: Header | None) -> int:
-    if row.figures or len(row.pieces) > 5 or (header and row.pieces[0].left > header.columns[0].right):
+    if (
+        row.figures
+        or len(row.pieces) > 5
+        or (header and row.pieces[0].left > header.columns[0].right)
+    ):
         return 0
     return {"debit": -1, "credit": 1}.get(heading_role(text_of(row.pieces)) or "", 0)
 

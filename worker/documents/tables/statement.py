@@ -61,7 +61,9 @@ def read_statement(
     if len(named := codes.keys() & currency_codes()) == 1:
         fields["currency"] = _field(cell(code := named.pop(), [codes[code]], PROVEN))
     ends = period or (_day_beside(ledger.opening), _day_beside(ledger.closing))
-    for name, printed, outermost in zip(("period_from", "period_to"), ends, (min, max), strict=True):
+    for name, printed, outermost in zip(
+        ("period_from", "period_to"), ends, (min, max), strict=True
+    ):
         if printed and (day := printed.under(order, latest)):
             fields[name] = _field(cell(str(day), printed.pieces, CAPTIONED if is_sure else LIKELY))
         else:
@@ -102,7 +104,9 @@ def _field(found: CellReading) -> FieldReading:
 def _balance(balance: Balance | None, ledger: Ledger) -> FieldReading:
     if balance is None:
         return _field(CellReading(None, LIKELY))
-    reading = _field(amount_cell(balance.value, balance.piece, PROVEN if ledger.adds_up else LIKELY))
+    reading = _field(
+        amount_cell(balance.value, balance.piece, PROVEN if ledger.adds_up else LIKELY)
+    )
     reading.signals["sum_agrees"] = float(ledger.adds_up)
     return reading
 
@@ -140,7 +144,9 @@ def _account(rows: list[Row]) -> CellReading:
         for at, piece in enumerate(row.pieces if "account" in row.meanings else ()):
             if "account" not in caption_meanings(text_of(row.pieces[at : at + 2])):
                 continue
-            under = [r for r in below.runs if overlap(piece.left, piece.right, r) > 0] if below else []
+            under = (
+                [r for r in below.runs if overlap(piece.left, piece.right, r) > 0] if below else []
+            )
             places = [row.pieces[start:] for start in range(at + 1, at + 5)] + under
             if found := next(filter(None, map(_account_at, places)), None):
                 return found

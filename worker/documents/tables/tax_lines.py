@@ -78,12 +78,16 @@ def _in_row(row: Row, rows: list[Row], header: Header | None, money: list[Piece]
     if not percents or "tax" not in row.meanings or not _rate(percents[0]):
         return None
     tax = next((piece for piece in figures if piece.left > percents[0].left), figures[-1])
-    net = next((p for p in reversed(money) if _is_share(_rate(percents[0]), p.value, tax.value)), None)
+    net = next(
+        (p for p in reversed(money) if _is_share(_rate(percents[0]), p.value, tax.value)), None
+    )
     return TaxLine(percents[0], tax, net.value if net else None, net)
 
 
 def _with_rate(rate: Piece, figures: list[Piece]) -> Iterator[TaxLine]:
-    pairs = [(a, b) for a, b in permutations(figures[::-1], 2) if bool(b.value) == bool(_rate(rate))]
+    pairs = [
+        (a, b) for a, b in permutations(figures[::-1], 2) if bool(b.value) == bool(_rate(rate))
+    ]
     for net, tax in pairs:
         if _is_share(_rate(rate), net.value, tax.value):
             yield TaxLine(rate, tax, net.value, net)

@@ -83,7 +83,9 @@ class _Printer:
         if "debit" in self.roles:
             amounts = [each.amount for each in ordered]
             debit, credit = (sum((a for a in amounts if a * s > 0), Decimal(0)) for s in (-1, 1))
-            self._row(description=totals, debit=account.figure(debit), credit=account.figure(credit))
+            self._row(
+                description=totals, debit=account.figure(debit), credit=account.figure(credit)
+            )
         for caption, balance in ends[1:]:
             self._sum(caption, balance)
         self._finish_page()
@@ -96,7 +98,9 @@ class _Printer:
 
     def _head(self) -> None:
         account, (title, period, to, *_) = self.account, self.captions
-        days = [f"{day:{account.language['date']}}" for day in (account.first_day, account.last_day)]
+        days = [
+            f"{day:{account.language['date']}}" for day in (account.first_day, account.last_day)
+        ]
         self._write(account.bank, MARGIN, 1.7)
         self._write(title, WIDTH - MARGIN, 1.4, is_right=True)
         self.y -= 3 * self.leading
@@ -118,7 +122,9 @@ class _Printer:
         for at, role in enumerate(self.roles):
             is_money = role in ROLES[3:]
             right = WIDTH - MARGIN - MONEY_WIDTH * (len(self.roles) - 1 - at)
-            self._write(cells.get(role, ""), right if is_money else MARGIN + DATE_WIDTH * at, 1, is_money)
+            self._write(
+                cells.get(role, ""), right if is_money else MARGIN + DATE_WIDTH * at, 1, is_money
+            )
         self.y -= self.leading
 
     def _signed(self, amount: Decimal) -> str:
@@ -159,7 +165,9 @@ class _Printer:
     def _finish_page(self) -> None:
         self.y = 40
         self._write(self.account.bank, MARGIN, 0.85)
-        self._write(f"{self.captions[-1]} {self.canvas.getPageNumber()}", WIDTH - MARGIN, 0.85, True)
+        self._write(
+            f"{self.captions[-1]} {self.canvas.getPageNumber()}", WIDTH - MARGIN, 0.85, True
+        )
         if self.layout.has_watermark:
             self.canvas.rotate(40)
             self.canvas.setFillGray(0.5, alpha=0.2)
