@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import pairwise
 
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.values.dates import dates_by_order
@@ -39,7 +40,7 @@ def day_at(pieces: Sequence[Piece]) -> PrintedDay | None:
         return PrintedDay([pieces[0]], pieces[0].token.date_by_order, True)
     for count in (3, 2, 1):
         own = list(pieces[:count])
-        is_close = all(b.left - a.right < 1.5 for a, b in zip(own, own[1:], strict=False))
+        is_close = all(b.left - a.right < 1.5 for a, b in pairwise(own))
         if is_close and (found := _without_year(text_of(own))):
             return PrintedDay(own, found, False)
     return None

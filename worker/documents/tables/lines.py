@@ -8,12 +8,20 @@ from decimal import Decimal
 from reviewapp.schema.readings import RowReading
 from worker.documents.tables.headers import Header
 from worker.documents.tables.line_amounts import SUM_CAPTIONS, Entry, choose_amounts, factors
-from worker.documents.tables.rows import Piece, Row, amount_cell, number_cell, text_cell, text_of
+from worker.documents.tables.rows import (
+    PROVEN,
+    Piece,
+    Row,
+    amount_cell,
+    number_cell,
+    text_cell,
+    text_of,
+)
 from worker.documents.tables.wrapping import wrapped_rows
 
-# How often a cell is right: where the rows add up, where only its own row does, and otherwise.
-ADDS_UP, MULTIPLIES, UNPROVEN = 0.97, 0.8, 0.45
-WRAPPED_TEXT = 0.85  # no sum shows where a description ends
+# How far a cell is trusted where only its own row's arithmetic holds, and where none does.
+MULTIPLIES, UNPROVEN = 0.8, 0.45
+WRAPPED_TEXT = 0.94  # no sum shows where a description ends
 _NOTE = re.compile(r"[•*]|[^:]{2,40}: ?\S*\d")  # "GTIN: 4012345", under a description
 _TIMES = re.compile(r"[x×*@à]|pcs?|ea|stk?|kg|pc\.", re.IGNORECASE)
 _COUNT = re.compile(r"(\d{1,3}) ?[x×]?", re.IGNORECASE)
@@ -54,11 +62,11 @@ def _line(entry: Entry, block: list[Row], sign: int, adds_up: bool) -> RowReadin
     quantity, price, is_proven = _quantity_and_price(entry, block)
     used = [piece for piece in (quantity, price, entry.piece) if piece]
     parts = _description(entry, block, used)
-    trust = ADDS_UP if adds_up else MULTIPLIES if is_proven else UNPROVEN
+    trust = PROVEN if adds_up else MULTIPLIES if is_proven else UNPROVEN
     count = _count(quantity) if quantity else None
     unit_price = price.value * (sign if (count or 0) >= 0 else 1) if price else None
-    factor_trust = max(trust, ADDS_UP) if is_proven else trust * (MULTIPLIES if price else 1)
-    text_trust = trust * (UNPROVEN if not parts else WRAPPED_TEXT if len(block) > 1 else 1)
+    factor_trust = max(trust, PROVEN) if is_proven else trust * (MULTIPLIES if price else 1)
+    text_trust = trust * (UNPROVEN if not parts else WRAPPED_TEXT if len(parts) > 1 else 1)
     return RowReading(
         {
             "description": text_cell([piece for part in parts for piece in part], text_trust),
@@ -128,7 +136,7 @@ def _description(entry: Entry, block: list[Row], used: list[Piece]) -> list[list
 
 
 def _wrapped(entry: Entry, block: list[Row], main: Row, used: list[Piece]) -> list[list[Piece]]:
-    """Only under a heading, since with no columns to go by a row without a price may be anything."""
+    """Only under a heading. With no columns to go by, a row with no price may be anything."""
     parts = [_text(main, entry, used)]
     for row in reversed(block[: block.index(main)]):
         if (part := _text(row, entry, used)) and abs(part[0].left - parts[0][0].left) < 0.5:

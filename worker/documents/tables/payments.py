@@ -52,10 +52,10 @@ def signed(row: Row, piece: Piece) -> Money:
     for other in row.pieces[at + 1 : at + 2] + row.pieces[max(at - 1, 0) : at]:
         is_after = other.left > piece.left
         gap = -overlap(piece.left, piece.right, [other])
-        if gap < 2.5 and (sign := _sign_of(other, words=is_after)):
-            # A dash further off stands for an empty cell.
-            if other.text.isalpha() or other.text == "+" or gap < 0.8:
-                return Money(piece, size, sign, [other])
+        # A dash further off stands for an empty cell.
+        widest = 2.5 if other.text[0].isalpha() or other.text == "+" else 0.8
+        if gap < widest and (sign := _sign_of(other, words=is_after)):
+            return Money(piece, size, sign, [other])
     return Money(piece, size, 0, [])
 
 

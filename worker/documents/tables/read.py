@@ -18,7 +18,7 @@ from worker.documents.tables.statement import read_statement
 from worker.documents.tables.tax_lines import read_tax_lines
 from worker.documents.tokens.tokens import Token
 
-# How often a table that was not found is truly not there.
+# The trust that a table which was not found is not there.
 NO_TAX, NOT_FOUND = 0.9, 0.4
 _STATEMENT_TYPES = {spec.name: spec.type for spec in STATEMENT_FIELDS}
 

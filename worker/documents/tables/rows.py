@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import groupby
@@ -16,6 +16,7 @@ from worker.documents.tokens.patterns import Shape
 from worker.documents.tokens.tokens import Token
 from worker.text import reading_order
 
+PROVEN = 0.97  # the trust in a figure that is part of a sum that holds
 WATERMARK_HEIGHT = 2.6  # in line heights
 _DECIMALS = re.compile(r"\d[.,]\d{1,4}(?!\d)")
 _WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\u9fff]")
@@ -91,11 +92,17 @@ def text_cell(pieces: Sequence[Piece], trust: float) -> CellReading:
 
 
 def amount_cell(value: Decimal | None, piece: Piece | None, trust: float) -> CellReading:
-    return cell(None if value is None else format_amount(value), [piece] if piece else [], trust)
+    return _figure_cell(None if value is None else format_amount(value), piece, trust)
 
 
 def number_cell(value: Decimal | None, piece: Piece | None, trust: float) -> CellReading:
-    return cell(None if value is None else format_number(value), [piece] if piece else [], trust)
+    return _figure_cell(None if value is None else format_number(value), piece, trust)
+
+
+def _figure_cell(value: str | None, piece: Piece | None, trust: float) -> CellReading:
+    """Once a sum has proven a figure, OCR's doubt about it no longer counts."""
+    read = cell(value, [piece] if piece else [], trust)
+    return replace(read, confidence=trust) if trust >= PROVEN else read
 
 
 def printed_rows(text: DocumentText, tokens: list[Token]) -> list[Row]:

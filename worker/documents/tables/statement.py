@@ -14,6 +14,7 @@ from worker.documents.tables.days import PrintedDay, day_at, likeliest_order
 from worker.documents.tables.headers import Header
 from worker.documents.tables.payments import Payment, find_payments
 from worker.documents.tables.rows import (
+    PROVEN,
     Piece,
     Row,
     amount_cell,
@@ -25,8 +26,8 @@ from worker.documents.tables.rows import (
 from worker.documents.tables.vocabulary import caption_meanings
 from worker.documents.tokens.patterns import Shape
 
-# How often a value is right: proven by a sum, found by its caption, and merely likely.
-PROVEN, CAPTIONED, LIKELY = 0.98, 0.85, 0.45
+# The trust in a value that is found by its caption, and in one that is merely likely.
+CAPTIONED, LIKELY = 0.85, 0.45
 _ACCOUNT = re.compile(r"(?:[A-Z]{2} ?)?[\dXx*•]\w*(?:[-./ ](?:\w*[\d*]\w*|[A-Z]{4}(?= \d)))*")
 Period = tuple[PrintedDay, PrintedDay]
 

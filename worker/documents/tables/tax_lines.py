@@ -8,13 +8,13 @@ from itertools import combinations, permutations
 from reviewapp.schema.arithmetic import CENT
 from reviewapp.schema.readings import RowReading
 from worker.documents.tables.headers import Header, header_above
-from worker.documents.tables.rows import Piece, Row, amount_cell, number_cell
+from worker.documents.tables.rows import PROVEN, Piece, Row, amount_cell, number_cell
 
 HIGHEST_RATE = 28
 MOST_FIGURES = 7
 MOST_CANDIDATES = 10
-# How often a row is right: with both its product and the tax's sum as proof, with one, with none.
-TRUST = (0.4, 0.8, 0.97)
+# By how many proofs a row has: its own product, and the sum of the tax.
+TRUST = (0.4, 0.8, PROVEN)
 
 
 @dataclass(frozen=True, slots=True)
