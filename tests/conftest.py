@@ -17,7 +17,8 @@ from tests.stack.installation import Installation
 
 def builtin(slug):
     name, kind, fields = BUILTIN_PROJECTS[slug]
-    return definitions.create(slug, kind, fields, name)
+    single_values = [spec for spec in fields if not spec.columns]  # tests add the tables they need
+    return definitions.create(slug, kind, single_values, name)
 
 
 @pytest.fixture

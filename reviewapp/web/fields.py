@@ -93,7 +93,9 @@ def fields(request: Request, project: Project) -> HttpResponse:
 def _how_it_is_read(field: Field) -> str:
     if field.project.has_documents and field.name in definitions.OFFERED:
         return "It is built in."
-    return "People type its rows." if field.is_table else "People answer it until it is learned."
+    if field.is_table:
+        return "It is read where its columns' names are the printed headings."
+    return "People answer it until it is learned."
 
 
 def _saved(request: Request, rows: list[FieldRow]) -> bool:
