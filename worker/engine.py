@@ -50,17 +50,24 @@ def read(
 
 
 def _read_document(data: bytes, previews: bool) -> Content | UnreadableFile:
-    from worker.text.read import read_text
+    from worker.einvoices.read import read_document
 
     try:
-        text, shown = read_text(data, previews=previews)
+        return read_document(data, previews)
     except UnreadableFile as problem:
         return problem
-    return Content(text, previews=shown)
 
 
 def predict(content: Content, fields: Sequence[FieldSpec], weights: bytes | None) -> RawScores:
-    return model_for(fields, architecture_of(weights)).predict(content, fields, weights)
+    model = model_for(fields, architecture_of(weights))
+    if content.einvoice is None:
+        return model.predict(content, fields, weights)
+    from worker.einvoices import merge
+
+    def read_page(wanted: list[FieldSpec]) -> RawScores:
+        return model.predict(content, wanted, weights)
+
+    return dict(merge.predict(content.einvoice, content.text, fields, read_page))
 
 
 def train(

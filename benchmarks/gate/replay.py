@@ -83,7 +83,7 @@ class Replay:
             self.found[rows],
             self.stream.present[rows],
         )
-        audits = Audits(values, np.ones_like(wrong), wrong, self.blind[rows])
+        audits = Audits(values, np.ones_like(wrong), wrong, self.blind[rows], np.zeros_like(wrong))
         self.certificate = certify(audits, self.target)
         if self.certificate.alarm_at is not None:
             self.counts_from = int(np.flatnonzero(rows)[self.certificate.alarm_at]) + 1

@@ -36,6 +36,7 @@ class Audits:
     answered: Flags  # (items, fields)
     wrong: Flags  # (items, fields)
     blind: Flags  # (items,): answered without seeing the predictions
+    exact: Flags  # (items, fields): from an e-invoice's XML, so neither doubted nor answered
 
     def __getitem__(self, rows: slice | Flags) -> "Audits":
         return Audits(*(getattr(self, name)[rows] for name in self.__slots__))
@@ -46,7 +47,8 @@ class Audits:
     def of_field(self, column: int) -> "Audits":
         """As if the items had this one field."""
         part = np.s_[self.answered[:, column], column : column + 1]
-        return Audits(self.values[part], self.answered[part], self.wrong[part], self.blind[part[0]])
+        answered, wrong, exact = self.answered[part], self.wrong[part], self.exact[part]
+        return Audits(self.values[part], answered, wrong, self.blind[part[0]], exact)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,9 @@ def certify(audits: Audits, target: float) -> Certificate:
 def _trials(audits: Audits, target: float) -> Trials:
     values = audits.values
     # An error could be in a value that nobody answered, so a partly labelled item proves less.
-    answered = (audits.answered | values.asked).mean(axis=1) if values.asked.size else 1
+    answered = (
+        (audits.answered | audits.exact | values.asked).mean(axis=1) if values.asked.size else 1
+    )
     noticed = np.where(audits.blind, 1.0, CATCH_RATE) * answered
     return Trials(level_of(least_budget(values)), audits.wrong, values.doubt, noticed, target)
 

@@ -18,6 +18,7 @@ class PassedError(models.Model):
     field = models.ForeignKey(Field, models.CASCADE, related_name="passed_errors")
     probability = models.FloatField()
     was_absent = models.BooleanField()
+    was_exact = models.BooleanField(default=False)  # so it counts only against its vendor
 
     class Meta:
         constraints = [models.UniqueConstraint("item", "field", name="one_error_per_value")]

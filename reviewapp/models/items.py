@@ -13,7 +13,7 @@ from reviewapp.models.accounts import User
 from reviewapp.models.projects import Project
 from reviewapp.models.tracking import TracksChanges
 from reviewapp.schema.engine import Content
-from reviewapp.schema.readings import DocumentText, Word
+from reviewapp.schema.readings import DocumentText, EInvoice, Word
 from reviewapp.schema.values import search_text
 
 
@@ -76,6 +76,9 @@ class Item(TracksChanges):
     drawn_at = models.DateTimeField(null=True)
     is_audit = models.BooleanField(default=False)
     is_blind = models.BooleanField(default=False)
+    # Values from an e-invoice's XML. If all required ones are, there is nothing to audit.
+    has_exact_values = models.BooleanField(default=False)
+    is_exact = models.BooleanField(default=False)
 
     # Review.
     calibration_number = models.PositiveIntegerField(default=0)
@@ -147,6 +150,7 @@ class Reading(models.Model):
     page_sizes = models.JSONField(default=list)
     embedding = models.BinaryField(null=True)  # float32
     pixels = models.BinaryField(null=True)  # an image's square thumbnail, three bytes a pixel
+    einvoice = models.JSONField(null=True)  # an EInvoice
     counted = models.JSONField(default=list)  # the topic and key of each Count that it adds to
 
     @cached_property
@@ -155,7 +159,8 @@ class Reading(models.Model):
         text = DocumentText(words, [(width, height) for width, height in self.page_sizes])
         embedding = np.frombuffer(self.embedding, np.float32) if self.embedding else None
         if not self.pixels:
-            return Content(text, embedding)
+            einvoice = EInvoice.from_json(self.einvoice) if self.einvoice else None
+            return Content(text, embedding, einvoice=einvoice)
         side = math.isqrt(len(self.pixels) // 3)
         pixels = np.frombuffer(self.pixels, np.uint8).reshape(side, side, 3)
         return Content(text, embedding, pixels=pixels)

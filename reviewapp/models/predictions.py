@@ -34,6 +34,11 @@ class Assessment(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def is_exact(self) -> bool:
+        """It comes from an e-invoice's XML, and so is no evidence about reading pages."""
+        return Reason.EXACT in self.reasons
+
 
 class Prediction(Assessment):
     """One extractor's reading of one field, as first assessed. It is never overwritten."""

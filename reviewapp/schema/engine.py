@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewapp.schema.fields import FieldSpec, Kind, Value
 from reviewapp.schema.limits import UnreadableFile
-from reviewapp.schema.readings import Box, DocumentText, FieldReading, Preview
+from reviewapp.schema.readings import Box, DocumentText, EInvoice, FieldReading, Preview
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,7 @@ class Content:
     embedding: np.ndarray | None = None
     previews: list[Preview] = field(default_factory=list)
     pixels: np.ndarray | None = None  # a square thumbnail: bytes, side × side × 3
+    einvoice: EInvoice | None = None
 
 
 # A document field's reading, or a label's member scores. A label not yet learned is left out.

@@ -94,6 +94,10 @@ class FieldReading:
         return cls(**stored | nested)
 
     @property
+    def is_exact(self) -> bool:
+        return Reason.EXACT in self.reasons
+
+    @property
     def predicted(self) -> Value:
         """What was read, for a field of any type."""
         rows = [{name: cell.value for name, cell in row.cells.items()} for row in self.rows]
@@ -109,6 +113,19 @@ class FieldReading:
             "ymd": self.year_first,
         }
         return {order: day for order, day in dates.items() if day}
+
+
+@dataclass(frozen=True, slots=True)
+class EInvoice:
+    """The exact values in an e-invoice's XML. A field that is not here is read from the page."""
+
+    readings: dict[str, FieldReading]  # by built-in name; one with no words is printed nowhere
+    is_drawn: bool  # the file is bare XML, so its pages were drawn from these values
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "EInvoice":
+        readings = {name: FieldReading.from_json(each) for name, each in stored["readings"].items()}
+        return cls(readings, stored["is_drawn"])
 
 
 @dataclass(frozen=True, slots=True)

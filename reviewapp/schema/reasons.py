@@ -19,6 +19,11 @@ class Reason(StrEnum):
     PAYMENT_CODE_DIFFERS = "payment_code_differs"
     DERIVED = "derived"
     FROM_PAYMENT_CODE = "from_payment_code"
+    # Found in an e-invoice's XML.
+    EXACT = "exact"
+    XML_DIFFERS = "xml_differs"
+    XML_SUMS = "xml_sums"
+    XML_FAULT = "xml_fault"
     # What the document seems to be, if not an invoice or a receipt.
     CREDIT_NOTE = "credit_note"
     QUOTATION = "quotation"
@@ -68,6 +73,10 @@ SENTENCES = {
     Reason.FUTURE_DATE: "This date is later than the day on which the file arrived.",
     Reason.PAYMENT_CODE_DIFFERS: "The payment QR code gives a different value.",
     Reason.FROM_PAYMENT_CODE: "Taken from the payment QR code.",
+    Reason.EXACT: "From the e-invoice's XML.",
+    Reason.XML_DIFFERS: "The e-invoice's XML and its printed page disagree.",
+    Reason.XML_SUMS: "The e-invoice's own sums do not hold.",
+    Reason.XML_FAULT: "This is missing or malformed in the e-invoice's XML.",
     Reason.CREDIT_NOTE: "This is a credit note, so its amounts are negative.",
     Reason.QUOTATION: "This seems to be a quotation, not an invoice.",
     Reason.PRO_FORMA: "This seems to be a pro forma invoice. The final invoice may follow.",
@@ -109,6 +118,7 @@ FROM_HISTORY = frozenset(
 
 # These send a value to a person whatever its score.
 OVERRIDES = frozenset(Reason) - {
+    Reason.EXACT,
     Reason.DERIVED,
     Reason.FROM_PAYMENT_CODE,
     Reason.CREDIT_NOTE,
@@ -126,5 +136,5 @@ FROM_THE_GATE = frozenset({
 ABOUT_THE_DOCUMENT = frozenset({
     Reason.DUPLICATE, Reason.SEVERAL_DOCUMENTS, Reason.OVER_LIMIT, Reason.CHANGED_IBAN,
     Reason.PAID_MARK, Reason.QUOTATION, Reason.PRO_FORMA, Reason.ORDER, Reason.DELIVERY_NOTE,
-    Reason.REMINDER, Reason.CANCELLED, Reason.STATEMENT,
+    Reason.REMINDER, Reason.CANCELLED, Reason.STATEMENT, Reason.XML_DIFFERS, Reason.XML_SUMS,
 })  # fmt: skip

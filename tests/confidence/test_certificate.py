@@ -22,6 +22,7 @@ def audits(wrong, doubt=0.001, blind=True, asked=False, fields=1, answered=True)
         np.broadcast_to(answered, shape),
         table(wrong, False),
         np.broadcast_to(blind, len(wrong)),
+        np.zeros(shape, bool),
     )
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from reviewapp.schema.limits import KIND_NOT_READ
 
 _AS_PDF = "Save or print it as a PDF, and send that."
+_E_INVOICES = "Send a PDF, or to a project for documents an e-invoice in UBL or CII."
 _UNPACK = "Unpack it, and send the files in it."
 _WORD, _SHEET, _SLIDES = "a Word document", "a spreadsheet", "a presentation"
 _MAIL = "an email", "Send its attachments, or print it as a PDF."
@@ -26,7 +27,7 @@ _BY_START = (
     (rb"%!PS|\xc5\xd0\xd3\xc6", "a PostScript file", _AS_PDF),
     (rb"(?is)\s*<.{0,2000}?(?<=<)(?:!doctype html|html|body)\b", "a web page", _AS_PDF),
     (rb"(?is)\s*<.{0,2000}?(?<=<)svg\b", "an SVG drawing", "Export it as a PNG, and send that."),
-    (rb"\s*<[?\w!]", "an XML file", "If it is an e-invoice, send its PDF instead."),
+    (rb"\s*<[?\w!]", "an XML file", _E_INVOICES),
     (rb"(?ims)(?=[\w-]+: |From ).*^(?:MIME-Version|Subject|Received): ", *_MAIL),
     (
         rb"(?s)8BPS|.{4}jP  |\xff\x0a|.{4}JXL ",

@@ -79,12 +79,16 @@ class Assessor:
         else:
             weighed, reasons = UNLEARNED_LABEL, [Reason.UNTRAINED]
         learned = Reason.UNTRAINED not in reasons
+        if (reading := prediction.field_reading) and reading.is_exact:
+            confidence = reading.model_confidence
+        else:
+            confidence = self.model.predict(field.name, weighed.features) if learned else 0.0
         return Entry(
             item=item,
             field=field,
             prediction=prediction,
             predicted=weighed.value,
-            confidence=self.model.predict(field.name, weighed.features) if learned else 0.0,
+            confidence=confidence,
             scores=weighed.scores,
             features={name: round(size, 4) for name, size in weighed.features.items() if learned},
             reasons=reasons,
@@ -96,7 +100,8 @@ class Assessor:
         by_name = {entry.field.name: entry for entry in entries}
         for entry in entries:
             is_issue_date = (entry.field.name, entry.field.type) == (FieldRole.DATE, FieldType.DATE)
-            if is_issue_date and date_order.is_future(entry.predicted, item.received_at.date()):
+            is_read = is_issue_date and not entry.is_exact
+            if is_read and date_order.is_future(entry.predicted, item.received_at.date()):
                 entry.reasons.append(Reason.FUTURE_DATE)
         values = {name: entry.predicted for name, entry in by_name.items()}
         vendor = by_name.get(FieldRole.VENDOR)

@@ -80,7 +80,7 @@ class Lottery:
         """The floor, lowered so that a day's items yield about the most audits allowed a day."""
         project = self.project
         recent = project.items.filter(received_at__gt=timezone.now() - timedelta(days=1))
-        volume = max(recent.count(), self.backlog, 1)
+        volume = max(recent.exclude(is_exact=True).count(), self.backlog, 1)
         return min(project.audit_floor, project.audits_per_day / volume)
 
     def _owed_by_backlog(self) -> int:
@@ -93,6 +93,7 @@ class Lottery:
         judged = self.project.items.filter(
             state=State.DONE,
             is_audit__in=[True],
+            is_exact=False,
             drawn_at__gte=began,
             finished_at__lt=self.calibration.created_at or began,
         )
@@ -104,6 +105,10 @@ class Lottery:
 
         The chance never rises for a drawn item: those that still wait are the doubtful ones.
         """
+        if item.is_exact and not item.is_history:
+            item.drawn_at, item.audit_chance = item.drawn_at or timezone.now(), None
+            item.is_audit = item.is_blind = False
+            return
         if item.drawn_at is None:
             if self.room <= 0 and not item.is_history:
                 return

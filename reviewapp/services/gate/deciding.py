@@ -69,6 +69,8 @@ class Gate:
             entry.reasons += policy_reasons(
                 self.project, entry.field, entry.predicted, entry.confidence, entry.scores
             )
+            if entry.is_exact and Reason.LOW_CONFIDENCE in entry.reasons:
+                entry.reasons.remove(Reason.LOW_CONFIDENCE)  # a threshold is for the model's scores
         required = list(filter(holds_item_up, entries))
         self._spend_budget(item, required)
         for entry in entries:
@@ -93,14 +95,14 @@ class Gate:
         for entry, guard, needed in zip(entries, guards, least, strict=True):
             if guard and guard not in entry.reasons:
                 entry.reasons.append(guard)
-            elif needed > self.certificate.budget and not _is_asked(entry):
+            elif needed > self.certificate.budget and not (_is_asked(entry) or entry.is_exact):
                 entry.reasons.append(Reason.LOW_CONFIDENCE)
 
     def _guard(self, item: Item, entry: Entry) -> Reason | None:
         field, certificate = entry.field, self.certificate
         if self.held and (fold(item.vendor), field.pk) in self.held:
             return Reason.VENDOR_CORRECTED
-        if field.manual_threshold is not None or field.always_review:
+        if entry.is_exact or field.manual_threshold is not None or field.always_review:
             return None
         limit = certificate.field_limits.get(field.name, 0)
         if not certificate.budget or not limit:
@@ -121,6 +123,14 @@ def holds_item_up(entry: Entry) -> bool:
     """An optional value does so only if it is always reviewed, or its document is in doubt."""
     is_required = entry.field.need != Field.Need.OPTIONAL or entry.field.always_review
     return is_required or not ABOUT_THE_DOCUMENT.isdisjoint(entry.reasons)
+
+
+def is_exact_item(entries: Sequence[Entry]) -> bool:
+    """Whether it is an e-invoice in which no value read from the page could pass unchecked."""
+    from_page = [entry.field for entry in entries if not entry.is_exact]
+    return len(from_page) < len(entries) and all(
+        field.need != Field.Need.REQUIRED or field.always_review for field in from_page
+    )
 
 
 def _is_asked(entry: Entry) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from reviewapp.models import Extractor, Item, PassedError, Project, VendorHold
-from reviewapp.schema.values import fold
+from reviewapp.models import Entry, Extractor, Item, PassedError, Project, VendorHold
+from reviewapp.schema.values import fold, same_value
 from reviewapp.services.vendors import records
 
 # Two errors start a hold when they are this many times as close together as the target allows.
@@ -47,9 +47,16 @@ def start_if_repeated(item: Item, field_ids: Sequence[int]) -> None:
 def end_cleared(extractor: Extractor) -> None:
     for hold in holds_of(extractor.project).select_related("item"):
         names = records.same_as(extractor.project, hold.item.vendor)
-        checked = extractor.outcomes.filter(
-            field=hold.field_id, item__vendor__in=names, item__drawn_at__gt=hold.created_at
-        )
-        latest = list(checked.order_by("-id").values_list("wrong", flat=True)[:RIGHT_IN_A_ROW])
+        since = Q(field=hold.field_id, item__vendor__in=names, item__drawn_at__gt=hold.created_at)
+        checked = extractor.outcomes.filter(since).order_by("-id")
+        verdicts = list(checked.values_list("item", "wrong")[:RIGHT_IN_A_ROW])
+        # Exact values have no outcomes.
+        einvoices = Entry.objects.filter(since, answered=True, item__has_exact_values=True)
+        verdicts += [
+            (each.item_id, not same_value(hold.field.spec.type, each.predicted, each.value))
+            for each in einvoices.order_by("-item")[:RIGHT_IN_A_ROW]
+            if each.is_exact
+        ]
+        latest = [wrong for _, wrong in sorted(verdicts, reverse=True)[:RIGHT_IN_A_ROW]]
         if len(latest) == RIGHT_IN_A_ROW and not any(latest):
             hold.delete()

@@ -40,6 +40,8 @@ class Document:
         self.found = Recogniser(scope, page, readings, self.counts, self.freq_max).recognise()
 
     def weigh(self, spec: FieldSpec) -> tuple[Weighed, list[Reason]]:
+        if self.readings[spec].is_exact:
+            return self._exact(spec)
         project, match = self.scope.project, self.found.matches.get(spec.name)
         if spec.type == FieldType.TABLE:
             reading = self.readings[spec]
@@ -66,6 +68,16 @@ class Document:
             is_currency = spec.type == FieldType.CURRENCY
             reasons.append(Reason.USUAL_CURRENCY if is_currency else Reason.USUAL_PLACE)
         return weighed, reasons
+
+    def _exact(self, spec: FieldSpec) -> tuple[Weighed, list[Reason]]:
+        """History never changes an e-invoice's value, but still checks its IBAN."""
+        reading = self.readings[spec]
+        reasons = list(reading.reasons)
+        if spec.type == FieldType.IBAN and reading.value and self._has_vendor_field:
+            reasons += filter(None, [self._doubt_about(reading.value)])
+        return Weighed(
+            reading.predicted, False, dict.fromkeys(("model", "data", "word")), {}
+        ), reasons
 
     @property
     def _has_vendor_field(self) -> bool:

@@ -88,10 +88,12 @@ def _absent_limit(
 ) -> float | None:
     """From the audits' misses, and from those that people found by themselves."""
     limits = [absent_limit(missed, int(true_values.sum()), project.miss_target)]
-    errors = field.passed_errors.filter(was_absent=True, item__is_audit=False).order_by("-id")
+    errors = field.passed_errors.filter(was_absent=True, was_exact=False, item__is_audit=False)
+    errors = errors.order_by("-id")
     if len(corrected := list(errors.values_list("item_id", "probability")[:MOST_CORRECTIONS])) > 1:
         item_ids, probabilities = np.array(corrected).T
-        since = project.items.filter(state=State.DONE, pk__gte=int(item_ids.min())).count()
+        read = project.items.filter(state=State.DONE, is_exact=False)
+        since = read.filter(pk__gte=int(item_ids.min())).count()
         expected = round(since * true_values.mean()) if len(true_values) else 0
         limits.append(absent_limit(1 - probabilities, expected, project.miss_target))
     return min((limit for limit in limits if limit is not None), default=None)

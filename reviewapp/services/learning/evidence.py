@@ -13,8 +13,9 @@ from django.utils import timezone
 from reviewapp.confidence.arrays import Flags, Integers
 from reviewapp.confidence.certificate import Audits
 from reviewapp.confidence.gate import Values
-from reviewapp.models import Extractor, Field, Item, Outcome, Project, State
+from reviewapp.models import Entry, Extractor, Field, Item, Outcome, Project, State
 from reviewapp.schema.fields import FieldType
+from reviewapp.schema.reasons import Reason
 from reviewapp.services.common.queries import ids_in
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.gate.deciding import policy_reasons
@@ -58,6 +59,7 @@ def unread_audits(extractor: Extractor) -> QuerySet[Item]:
     audits = project.items.filter(
         state=State.DONE,
         is_audit__in=[True],
+        is_exact=False,
         reading__isnull=False,
         pk__gt=extractor.trained_through,
     )
@@ -121,13 +123,24 @@ def load(extractor: Extractor, project: Project, fields: Sequence[Field]) -> Evi
     by_hand = np.broadcast_to([each.manual_threshold is not None for each in fields], asked.shape)
     values = Values(table(1 - rows["probability"]), asked, by_hand)
     blind = (table(flags["blind"]) | ~answered).all(axis=1)
+    exact = np.zeros_like(answered)
+    for item_id, field_id in _exact_values(project):
+        if item_id in row_of and field_id in column_of:
+            exact[row_of[item_id], column_of[field_id]] = True
     return Evidence(
-        Audits(values, answered, wrong, blind),
+        Audits(values, answered, wrong, blind, exact),
         item_ids,
         int(table(flags["counted"]).any(axis=1).sum()),
         table(flags["present"]),
         table(flags["truly_present"]),
     )
+
+
+def _exact_values(project: Project) -> list[tuple[int, int]]:
+    """The item and field of each exact value in an audit, which was drawn for its other values."""
+    audits = project.items.filter(state=State.DONE, is_audit__in=[True], has_exact_values=True)
+    rows = Entry.objects.filter(item__in=audits).values_list("item_id", "field_id", "reasons")
+    return [(item_id, field_id) for item_id, field_id, reasons in rows if Reason.EXACT in reasons]
 
 
 def _judged_again(

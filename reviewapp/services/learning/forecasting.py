@@ -45,6 +45,8 @@ class Forecast:
     certificate: Certificate
     items: int  # that it rests on
     passing: float  # the share of items that the gate lets through
+    exact: float  # the share that are e-invoices with nothing to audit
+    exact_passing: float  # the part of `passing` that they make up
     audit_chance: float
     values_checked: float  # for each item, audits included
     seconds_per_value: float | None  # None until reviews have been timed
@@ -54,7 +56,7 @@ class Forecast:
 
     @property
     def untouched(self) -> float:
-        return self.passing * (1 - self.audit_chance)
+        return self.passing - (self.passing - self.exact_passing) * self.audit_chance
 
     @property
     def error(self) -> curves.Interval:
@@ -64,7 +66,7 @@ class Forecast:
 
     @property
     def wrong_items(self) -> float:
-        return PER_ITEMS * self.error.error * (1 - self.audit_chance)
+        return PER_ITEMS * self.error.error * (1 - self.audit_chance) * (1 - self.exact)
 
     @property
     def review_hours(self) -> float:
@@ -76,7 +78,8 @@ class Forecast:
         """Until more items go untouched. Only the audits among reviews bring that nearer."""
         if (audits := self.certificate.audits_needed) is None or not self.audit_chance:
             return None
-        return math.ceil(audits * (1 - self.untouched) / self.audit_chance)
+        audited = self.audit_chance * (1 - self.exact)
+        return math.ceil(audits * (1 - self.untouched) / audited) if audited else None
 
     @property
     def expected_on(self) -> date | None:
@@ -104,7 +107,11 @@ def _forecast(project: Project, fields: Sequence[Field], calibration: Calibratio
     certificate, chance, count = gate.certificate, Lottery(gate).chance, max(len(recent), 1)
     asked = _asked(gate, recent)
     passing = sum(not entries for entries in asked.values()) / count
-    checked = chance * len(fields) + (1 - chance) * sum(map(len, asked.values())) / count
+    exact = [len(entries) for item, entries in asked.items() if item.is_exact]
+    unaudited = sum(map(len, asked.values())) / count
+    checked = unaudited + chance * (
+        len(fields) * (1 - len(exact) / count) - (unaudited - sum(exact) / count)
+    )
     if not certificate.budget:  # everything is asked, so look at what a first budget would ask
         gate.certificate = replace(certificate, budget=project.target_error)
         asked = _asked(gate, recent)
@@ -113,6 +120,8 @@ def _forecast(project: Project, fields: Sequence[Field], calibration: Calibratio
         certificate=certificate,
         items=len(recent),
         passing=passing,
+        exact=len(exact) / count,
+        exact_passing=exact.count(0) / count,
         audit_chance=chance,
         values_checked=checked,
         seconds_per_value=seconds,
@@ -128,7 +137,7 @@ def _forecast(project: Project, fields: Sequence[Field], calibration: Calibratio
 def _recent(project: Project, fields: Sequence[Field], calibration: Calibration) -> Recent:
     """The latest items as they were read, with today's probabilities and date order."""
     latest = project.items.filter(state__in=[State.REVIEW, State.DONE]).order_by("-received_at")
-    items = {item.pk: item for item in latest.only("project", "vendor")[:RECENT_ITEMS]}
+    items = {item.pk: item for item in latest.only("project", "vendor", "is_exact")[:RECENT_ITEMS]}
     by_id = {field.pk: field for field in fields}
     rows = Entry.objects.filter(
         item__in=items, field__in=by_id, prediction__extractor=calibration.extractor
@@ -139,7 +148,8 @@ def _recent(project: Project, fields: Sequence[Field], calibration: Calibration)
     )
     recent: Recent = defaultdict(list)
     for entry, probability in zip(entries, probabilities.tolist(), strict=True):
-        entry.field, entry.confidence = by_id[entry.field_id], probability
+        entry.field = by_id[entry.field_id]
+        entry.confidence = entry.confidence if entry.is_exact else probability
         if project.date_order and Reason.AMBIGUOUS_DATE in entry.reasons:
             entry.reasons.remove(Reason.AMBIGUOUS_DATE)
         recent[items[entry.item_id]].append(entry)

@@ -9,6 +9,7 @@ from django.db.models import Max, Q
 from reviewapp.confidence import betting, drift
 from reviewapp.confidence.probability import Model
 from reviewapp.models import Extractor, Field, PassedError, Prediction, Project, State, Withdrawal
+from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import fold
 from reviewapp.services.gate import vendor_holds
 from reviewapp.services.learning import evidence
@@ -34,7 +35,9 @@ def check(extractor: Extractor, model: Model) -> None:
 
 def _is_corrected_too_often(project: Project) -> bool:
     """Corrections show only some of the errors in untouched items, so they can only tighten."""
-    errors = PassedError.objects.filter(field__project=project, item__is_audit=False)
+    errors = PassedError.objects.filter(
+        field__project=project, item__is_audit=False, was_exact=False
+    )
     if last := project.withdrawals.order_by("id").last():
         errors = errors.filter(item__finished_at__gt=last.created_at)
     latest = errors.order_by("-id").values_list("item_id", "item__vendor", "field_id")
@@ -47,6 +50,7 @@ def _is_corrected_too_often(project: Project) -> bool:
     untouched = project.items.filter(
         Q(revision=0) | Q(pk__in=corrected),
         state=State.DONE,
+        is_exact=False,
         pk__range=(min(corrected), max(corrected)),
     )
     ids = list(untouched.order_by("-pk").values_list("pk", flat=True)[:MOST_ITEMS])
@@ -59,7 +63,9 @@ def _harder_since(extractor: Extractor, model: Model) -> datetime | None:
     project = extractor.project
     names = dict(project.fields.filter(need=Field.Need.REQUIRED).values_list("pk", "name"))
     since = evidence.counts_from(project)
-    latest = project.items.order_by("-received_at").values_list("pk", "drawn_at")
+    latest = (
+        project.items.filter(is_exact=False).order_by("-received_at").values_list("pk", "drawn_at")
+    )
     drawn = {
         pk: drawn_at
         for pk, drawn_at in latest[: drift.MOST_EARLIER + drift.RECENT]
@@ -68,10 +74,11 @@ def _harder_since(extractor: Extractor, model: Model) -> datetime | None:
     if len(drawn) < drift.LEAST_EARLIER + drift.RECENT:
         return None
     predictions = Prediction.objects.filter(item__in=drawn, extractor=extractor, field__in=names)
-    rows = list(predictions.values_list("item_id", "field_id", "features"))
+    read = predictions.values_list("item_id", "field_id", "features", "reasons")
+    rows = [row for row in read if Reason.EXACT not in row[3]]
     probabilities = model.predict_many([names[row[1]] for row in rows], [row[2] for row in rows])
     doubts: dict[int, float] = defaultdict(float)
-    for (item_id, _, _), probability in zip(rows, probabilities, strict=True):
+    for (item_id, *_), probability in zip(rows, probabilities, strict=True):
         doubts[item_id] += 1 - probability
     in_order = sorted(doubts, key=drawn.__getitem__)
     if drift.has_turned_harder([doubts[pk] for pk in in_order], project.target_error):

@@ -40,7 +40,7 @@ def why_field_stays(field: Field) -> str:
         return f"{field.title} is in an export batch, and batches never change."
     delivered = Entry.objects.filter(item__project=project, field=field, item__events__isnull=False)
     answers = Decision.objects.filter(review__item__project=project, field=field)
-    by_field = (Topic.UNSEEN, Topic.REVIEWED, Topic.AUDITED)
+    by_field = (Topic.UNSEEN, Topic.EXACT, Topic.REVIEWED, Topic.AUDITED)
     counted = project.tallies.filter(topic__in=by_field, key=str(field.pk))  # deleted items too
     if delivered.exists() or answers.exists() or counted.exists():
         return f"{field.title} has answers or finished values, which removing it would destroy."

@@ -21,6 +21,7 @@ TOPICS = (
     Topic.UNTIMED,
     Topic.UNTIMED_VALUES,
     Topic.UNCHECKED,
+    Topic.EXACT,
     *ROUTES,
 )
 FINISHED = ("untouched", "touched", "closed", "history")
@@ -48,14 +49,15 @@ def backlog_change(items: Mapping[str, int]) -> int:
 
 def figures_of(periods: ByPeriod, basis: Basis) -> Figures:
     counted = _counted(periods)
-    saved = _saved(periods, basis, counted["values_unseen"])
+    saved = _saved(periods, basis, counted["values_unseen"] - counted["values_exact"])
     return counted | saved | _wrong_items(counted, basis.item_error_rate)
 
 
 def _wrong_items(counted: Figures, rate: Estimate | None) -> Figures:
-    """Finished items that hold a wrong required value which no person checked."""
+    """Finished items that hold a wrong required value which no person checked. E-invoices whose
+    values are all exact are outside this count."""
     unchecked = counted["items_with_unchecked_values"]
-    finished = counted["items_untouched"] + counted["items_touched"]
+    finished = counted["items_untouched"] + counted["items_touched"] - counted["items_exact"]
     wrong = (rate and rate.times(unchecked)) if unchecked else Estimate(0, 0, 0)
     figures: Figures = {}
     for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
@@ -81,6 +83,7 @@ def _counted(periods: ByPeriod) -> Figures:
         "items_untouched": items["untouched"],
         "items_touched": items["touched"],
         "items_with_unchecked_values": count(Topic.UNCHECKED),
+        "items_exact": items["exact"],
         "items_closed": items["closed"],
         "items_history": items["history"],
         "items_failed": items["failed"],
@@ -89,6 +92,7 @@ def _counted(periods: ByPeriod) -> Figures:
         "seconds_to_done": share(total(Topic.WAIT) / SCALE, finished),
         "values_received": total(Topic.ITEMS),
         "values_unseen": unseen,
+        "values_exact": count(Topic.EXACT),
         "values_reviewed": reviewed,
         "values_audited": audited,
         "share_unseen": share(unseen, unseen + reviewed + audited),
@@ -104,7 +108,8 @@ def _saved(periods: ByPeriod, basis: Basis, unseen: int) -> Figures:
     for period, sums in periods.items():
         costs = basis.costs[period]
         keyed_values += _keyed(sums, costs, *ROUTES)
-        cost_if_all_wrong += sums.counts[Topic.UNSEEN].total() * float(costs.error_cost)
+        read = sums.counts[Topic.UNSEEN].total() - sums.counts[Topic.EXACT].total()
+        cost_if_all_wrong += read * float(costs.error_cost)
         for name, seconds in _seconds(sums, costs, basis.keying.seconds_per_value(costs)).items():
             hours[name] += seconds / HOUR
             money[name] += seconds / HOUR * float(costs.hourly_rate)

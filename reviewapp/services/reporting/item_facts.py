@@ -36,6 +36,7 @@ class Topic(StrEnum):
     UNTIMED_VALUES = "untimed values"  # activity, field; those values
     UNCHECKED = "unchecked"  # items with a required value accepted unseen; those changed later
     UNSEEN = "unseen"  # field; values; those that were changed later
+    EXACT = "exact"  # field; the unseen values that are from an e-invoice's XML, and unchanged
     REVIEWED = "reviewed"  # field; values; those that were changed
     AUDITED = "audited"  # field; values; those that were changed
     SAMPLE = "sample"  # a sum that estimates.error_rate needs; audits or values; their weight
@@ -181,12 +182,16 @@ def _values(rows: ItemRows, types: Types) -> Iterator[Counted]:
             yield Topic.AUDITED, entry.field_id, size, changed
         elif entry.route == Route.AUTO and entry.field_id not in seen and not left_empty:
             yield Topic.UNSEEN, entry.field_id, size, changed
-            if entry.field__need == Field.Need.REQUIRED:
+            if Reason.EXACT in entry.reasons:
+                yield Topic.EXACT, entry.field_id, max(size - changed, 0), 0
+            elif entry.field__need == Field.Need.REQUIRED:
                 unchecked.append(changed)
         else:
             yield Topic.REVIEWED, entry.field_id, size, changed
             for reason in sorted(ASKS_A_PERSON.intersection(entry.reasons)):
                 yield Topic.REASON, reason, size, changed
+    if rows.item.is_exact:
+        yield Topic.ITEMS, "exact", 1, 0  # as well as touched or untouched
     if unchecked:
         yield Topic.UNCHECKED, "", 1, any(unchecked)
     yield Topic.ITEMS, "touched" if rows.reviews else "untouched", 1, 0

@@ -170,6 +170,8 @@ def _basis(span: Span, errors: Errors, whole: ByPeriod) -> Basis:
 def _corrected(whole: ByPeriod, topic: Topic) -> float:
     """The share that people have already found wrong. No estimate may be below it."""
     unseen = sum(sums.counts[topic].total() for sums in whole.values())
+    if topic == Topic.UNSEEN:
+        unseen -= sum(sums.counts[Topic.EXACT].total() for sums in whole.values())
     return sum(sums.totals[topic].total() for sums in whole.values()) / max(unseen, 1)
 
 

@@ -63,6 +63,7 @@ def _update_passed_errors(item: Item, entries: Sequence[Entry]) -> None:
             field_id=field_id,
             probability=wrong[field_id].confidence,
             was_absent=not is_present(wrong[field_id].predicted),
+            was_exact=wrong[field_id].is_exact,
         )
         for field_id in new
     )
@@ -88,6 +89,8 @@ def _judged(item: Item, entries: Sequence[Entry], blind: Mapping[int, bool]) -> 
         others = others.exclude(pk__in=[entry.prediction_id for entry in entries])
         pairs += [(asked[each.field_id], each, each) for each in others if each.field_id in asked]
     for entry, prediction, assessed in pairs:
+        if assessed.is_exact:
+            continue
         present = is_present(assessed.predicted)
         void = item.is_audit and item.closure in NOTHING_TO_READ and present
         if Reason.UNTRAINED in assessed.reasons or not (

@@ -24,6 +24,8 @@ def parts_of(
     item: Item, starts: Collection[int], boxes: Mapping[int, Sequence[Box]], drop_rest: bool = False
 ) -> list[Part]:
     """Each box is a part. Other pages run on from the page before, unless they start a part."""
+    if (einvoice := item.reading.content.einvoice) and einvoice.is_drawn:
+        raise Refused("This file is the XML of one e-invoice, so it cannot be split.")
     if not all(0 <= page < item.pages for page in (*starts, *boxes)):
         raise Refused(f"Choose pages from 1 to {item.pages}.")
     parts: list[Part] = []

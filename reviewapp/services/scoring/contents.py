@@ -1,6 +1,6 @@
 """An item's file, and the words or embedding that are stored so that it is read only once."""
 
-from dataclasses import astuple, replace
+from dataclasses import asdict, astuple, replace
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -42,6 +42,7 @@ def save(item: Item, content: Content) -> None:
         page_sizes=content.text.page_sizes,
         embedding=_packed(content.embedding, np.float32),
         pixels=_packed(content.pixels, np.uint8),
+        einvoice=asdict(content.einvoice) if content.einvoice else None,
     )
 
 

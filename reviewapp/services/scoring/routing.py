@@ -11,7 +11,7 @@ from reviewapp.models import Calibration, Entry, Item, Prediction, Project, Rout
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.gate.assessing import Assessor
-from reviewapp.services.gate.deciding import holds_item_up
+from reviewapp.services.gate.deciding import holds_item_up, is_exact_item
 from reviewapp.services.projects import live_versions
 from reviewapp.services.review import apply_reviews, queue
 
@@ -23,11 +23,13 @@ NEXT_IN_LINE = 200
 
 def route(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery) -> None:
     """Draw the item, then save it and its entries. Call inside a transaction."""
+    item.has_exact_values = any(entry.is_exact for entry in entries)
+    item.is_exact = is_exact_item(entries)
     lottery.draw(item, entries)
     for entry in entries:
         if item.is_audit:
             entry.route, entry.waiting, entry.value = Route.AUDIT, True, entry.predicted
-        elif item.drawn_at is None and entry.passed_gate and holds_item_up(entry):
+        elif item.drawn_at is None and _could_be_audited(entry):
             entry.route, entry.waiting = Route.REVIEW, True
             entry.reasons = [*entry.reasons, Reason.UNCERTIFIED]
     Entry.objects.bulk_create(
@@ -35,6 +37,10 @@ def route(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery)
     )
     item.calibration_number = lottery.calibration.number
     apply_reviews.update_state(item, entries)
+
+
+def _could_be_audited(entry: Entry) -> bool:
+    return entry.passed_gate and holds_item_up(entry) and not entry.is_exact
 
 
 def reroute(project: Project, seconds: float = 2) -> int:

@@ -34,7 +34,15 @@ def update_waiting(vendor: Vendor, but: int = 0) -> None:
         named, item__project=vendor.project_id, item__state=State.REVIEW, waiting=True
     )
     entries = waiting.filter(field__type=FieldType.IBAN).select_related("field")
-    _relabel(entries, records.ibans(Scope(vendor.project), vendor))
+    confirmed = records.ibans(Scope(vendor.project), vendor)
+    _relabel(entries, confirmed)
+    # An e-invoice may have waited for this alone. An item that is not yet drawn is routed again.
+    freed = [
+        entry.item_id
+        for entry in entries
+        if entry.predicted in confirmed and any(each in entry.reasons for each in UNCONFIRMED)
+    ]
+    Item.objects.filter(pk__in=freed, is_exact=True, revision=0).update(drawn_at=None)
 
 
 def _relabel(entries: Iterable[Entry], confirmed: Sequence[str]) -> None:

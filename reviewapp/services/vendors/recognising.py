@@ -62,6 +62,10 @@ class Recogniser:
             is_vendor = spec.name == FieldRole.VENDOR
             knowns = self._vendors(reading, neighbours) if is_vendor else _values(spec, neighbours)
             match = matching.best_match(spec.name, reading, self.page, knowns, not is_vendor)
+            if match and reading.is_exact:
+                # An exact name is another vendor's only if it is unknown, and the tax id is theirs.
+                is_known = reading.value and records.find(self.scope.project, reading.value)
+                match = match if match.known.has_tax_id and not is_known else None
             if match:
                 matches[spec.name] = match
             if is_vendor:

@@ -47,6 +47,7 @@ class Row:
     notes: list[str] = field(default_factory=list)
     alternatives: list[tuple[str, str]] = field(default_factory=list)  # value and place
     iban: confirmations.ChangedIban | None = None
+    printed: str = ""  # what the page shows, where an e-invoice's XML has another value
     is_vendor: bool = False
     known_vendor: summaries.Summary | None = None
     spec: FieldSpec | None = None
@@ -133,6 +134,8 @@ def _add_reading(row: Row, entry: Entry, words: list[list[Any]]) -> None:
     others = [(value, where) for value, where in places.items() if value and value != entry.value]
     others.sort(key=lambda other: other[0] != entry.predicted)
     row.alternatives = others[:MOST_ALTERNATIVES]
+    if Reason.XML_DIFFERS in entry.reasons and not entry.answered:
+        row.printed = reading.alternatives[0].value
     if reading.value and is_from_history and not entry.answered:
         row.notes.append(f"Read as “{reading.value}”.")
 
@@ -150,7 +153,7 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
 
 
 def _add_confidence(row: Row, entry: Entry) -> None:
-    if not (entry.answered or row.left_empty):
+    if not (entry.answered or row.left_empty or entry.is_exact):
         row.confidence = percent(entry.confidence)
     row.scores = scores_of(entry)
     if (members := entry.prediction.member_scores) is not None:

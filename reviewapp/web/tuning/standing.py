@@ -34,7 +34,9 @@ ADVICE = {
 
 def when(project: Project, forecast: Forecast) -> str:
     certificate, reviews = forecast.certificate, forecast.reviews_needed
-    has_started = forecast.passing > 0
+    has_started = forecast.passing > forecast.exact_passing
+    if forecast.exact == 1:
+        return "The latest items are all e-invoices, which need no reviews before they pass."
     if live_versions.live(project).is_catching_up:
         return "The model has changed. People check everything until it has read the stored audits."
     if certificate.wrong > project.target_error * certificate.audits:
