@@ -115,10 +115,10 @@ def _likeliest_moves(
 
     def loss_and_slopes(deviations: Floats) -> tuple[float, Floats]:
         moves = deviations.reshape(scale.shape) * scale
-        loss, slopes = deviations @ deviations / 2, []
+        loss, slopes = float(deviations @ deviations) / 2, []
         for (table, right, weights), at in zip(answers, start + moves[0] + moves[1:], strict=True):
             odds = table @ at
-            loss += weights @ (np.logaddexp(0, odds) - right * odds)
+            loss += float(weights @ (np.logaddexp(0, odds) - right * odds))
             slopes.append(table.T @ (weights * (_sigmoid(odds) - right)))
         return loss, (np.vstack([np.sum(slopes, axis=0), *slopes]) * scale).ravel() + deviations
 

@@ -25,5 +25,4 @@ def model_version(kind: Kind | str) -> str:
 
 @cache
 def _hash_of(name: str) -> str:
-    with (files("worker") / "weights" / name).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:12]  # type: ignore[arg-type]
+    return hashlib.sha256((files("worker") / "weights" / name).read_bytes()).hexdigest()[:12]

@@ -61,7 +61,7 @@ def undone_ticks(label: Field, user: User, item_ids: Collection[int]) -> dict[in
     """What this person last answered for these images, and then undid."""
     own = Decision.objects.filter(review__item__in=item_ids, review__user=user, field=label)
     undone = own.filter(review__undone_by__user=user).order_by("id")
-    return dict(undone.values_list("review__item", "value"))
+    return {item_id: bool(tick) for item_id, tick in undone.values_list("review__item", "value")}
 
 
 def key_of(review: Review) -> str | None:

@@ -1,7 +1,7 @@
 """Finding the confirmed documents that resemble a new one, however many there are."""
 
 import hashlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from django.db import connection
@@ -62,7 +62,7 @@ def similar_items(
     rarest = sorted(filter(counts.get, fingerprint.terms), key=counts.__getitem__)
     words = list(dict.fromkeys(_usual_terms(fingerprint) + rarest))[:MOST_ASKED]
     listed = _latest(scope, words + value_terms)
-    scores: dict[int, float] = Counter()
+    scores: dict[int, float] = defaultdict(float)
     for word in words:
         for item_id in listed[word]:
             scores[item_id] += len(listed[word]) ** -0.5

@@ -114,7 +114,7 @@ def _details(
     yield Kind.SPELLING, name
     for entry in answered:
         field, value, reading = entry.field, entry.value, entry.prediction.field_reading
-        if value is None:
+        if not isinstance(value, str):
             continue
         if field.type == FieldType.IBAN:
             yield Kind.IBAN, value
