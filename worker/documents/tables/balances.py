@@ -1,6 +1,7 @@
 """Settles the signs of a statement's payments and its two balances, so that they add up."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 from itertools import pairwise, product
 
@@ -36,6 +37,17 @@ class Signs:
     balances: int = 1
     by_section: bool = False
 
+    def balance(self, money: Money) -> Decimal:
+        is_marked = money.sign > 0 or any(mark.text.isalpha() for mark in money.marks)
+        return money.value if is_marked else self.balances * money.value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Figure:
+    money: Money
+    row: Row
+    meanings: set[str]  # of its caption
+
 
 def settle(rows: list[Row], payments: list[Payment], is_newest_first: bool) -> Ledger:
     figures = _captioned(rows, payments)
@@ -53,7 +65,7 @@ def settle(rows: list[Row], payments: list[Payment], is_newest_first: bool) -> L
     return max(trials, key=lambda trial: trial[0])[1]
 
 
-def _captioned(rows: list[Row], payments: list[Payment]) -> list[tuple[Money, Row, set[str]]]:
+def _captioned(rows: list[Row], payments: list[Payment]) -> list[Figure]:
     """The figures outside the payments, with what the words before or above each one mean."""
     found = []
     taken = {payment.row for payment in payments}
@@ -72,58 +84,41 @@ def _captioned(rows: list[Row], payments: list[Payment]) -> list[tuple[Money, Ro
                 meanings = row.meanings
             money = signed(row, piece)
             if header and row.index > header.last and header.role_of(piece) == "debit":
-                found.append((replace(money, sign=money.sign or -1), row, meanings))
-            found.append((money, row, meanings))
+                found.append(Figure(replace(money, sign=money.sign or -1), row, meanings))
+            found.append(Figure(money, row, meanings))
     half = MOST_FIGURES // 2
     return found if len(found) <= MOST_FIGURES else found[:half] + found[-half:]
 
 
 def _trial(
-    payments: list[Payment],
-    figures: list[tuple[Money, Row, set[str]]],
-    step: int,
-    way: Signs,
+    payments: list[Payment], figures: list[Figure], step: int, way: Signs
 ) -> tuple[float, Ledger]:
     """One way to read the statement, and how much of its arithmetic then holds."""
     ordered = payments[::step]
     signs = {payment.sign for payment in ordered}
     # A bank that marks only money in means money out by no mark.
     usual = -1 if 1 in signs and -1 not in signs else 1
-
-    def value(money: Money) -> Decimal:
-        is_marked = money.sign > 0 or any(mark.text.isalpha() for mark in money.marks)
-        return money.value if is_marked else way.balances * money.value
-
     amounts = [
         way.amounts * p.amount.size * (p.sign or way.by_section * p.section or usual)
         for p in ordered
     ]
-    balances = [value(p.balance) if p.balance else None for p in ordered]
+    balances = [way.balance(p.balance) if p.balance else None for p in ordered]
     known = [(at, balance) for at, balance in enumerate(balances) if balance is not None]
     proven = sum(
         _fit_signs(ordered, amounts, range(start + 1, end + 1), after - before)
         for (start, before), (end, after) in pairwise(known)
     )
-
-    def candidates(meaning: str) -> list[tuple[float, Balance]]:
-        weights = {meaning: 3.0, "carried": 1.0, "balance": 1.0}
-        other = "closing" if meaning == "opening" else "opening"
-        return [
-            (
-                max((weights.get(m, 0.0) for m in meanings), default=0.0),
-                Balance(value(money), money.piece, row),
-            )
-            for money, row, meanings in figures
-            if other not in meanings
-        ]
-
-    openings, closings = candidates("opening"), candidates("closing")
+    openings, closings = (_candidates(figures, end, way) for end in ("opening", "closing"))
+    first = last = None
     if known:
-        head = range(known[0][0] + 1)
-        for weight, start in sorted(openings, key=lambda pair: -pair[0]):
-            if weight and _fit_signs(ordered, amounts, head, known[0][1] - start.value):
-                proven += 1
-                break
+        (head, earliest), (tail, latest) = known[0], known[-1]
+        proven += any(
+            weight and _fit_signs(ordered, amounts, range(head + 1), earliest - start.value)
+            for weight, start in sorted(openings, key=lambda pair: -pair[0])
+        )
+        first = Balance(earliest - sum(amounts[: head + 1]), None)
+        printed = ordered[-1].balance
+        last = Balance(latest + sum(amounts[tail + 1 :]), printed.piece if printed else None)
     moved = sum(amounts, Decimal(0))
     pairs = [
         (a + b, start, end)
@@ -132,15 +127,35 @@ def _trial(
     ]
     if pairs:
         weight, opening, closing = max(pairs, key=lambda pair: pair[0])
-        score = proven + 2 + weight / 10
-        return score, Ledger(amounts[::step], balances[::step], opening, closing, True)
-    first = last = None
-    if known:
-        first = Balance(known[0][1] - sum(amounts[: known[0][0] + 1]), None)
-        printed = ordered[-1].balance
-        last = Balance(known[-1][1] + sum(amounts[known[-1][0] + 1 :]), printed and printed.piece)
+        ledger = Ledger(amounts[::step], balances[::step], opening, closing, True)
+        return proven + 2 + weight / 10, ledger
     ends = _likeliest(openings[::step], first), _likeliest(closings[::-step], last)
     return proven, Ledger(amounts[::step], balances[::step], *ends, False)
+
+
+def _candidates(figures: list[Figure], end: str, way: Signs) -> list[tuple[float, Balance]]:
+    """For the "opening" or the "closing" balance, each with how clearly its caption says so."""
+    days = {f: day for f in figures if "balance" in f.meanings and (day := _day_of(f.row))}
+    # "Balance on 1 May" and "Balance on 31 May" differ only in their dates.
+    outermost = (min if end == "opening" else max)(days.values(), default=None)
+    other = "closing" if end == "opening" else "opening"
+
+    def weight(figure: Figure) -> float:
+        if end in figure.meanings:
+            return 3
+        if len(set(days.values())) > 1 and days.get(figure) == outermost:
+            return 2
+        return bool(figure.meanings & {"carried", "balance"})
+
+    return [
+        (weight(figure), Balance(way.balance(figure.money), figure.money.piece, figure.row))
+        for figure in figures
+        if other not in figure.meanings
+    ]
+
+
+def _day_of(row: Row) -> date | None:
+    return next((piece.token.dates[0] for piece in row.pieces if piece.token.dates), None)
 
 
 def _fit_signs(

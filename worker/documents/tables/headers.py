@@ -42,6 +42,8 @@ class Header:
         """The text in some columns. It may be wider than their headings, or beside them."""
         found = []
         for run in row.runs:
+            if self.is_flush_left and run[-1].right < self.columns[0].left:
+                continue  # such as an address beside the table
             column = self.column_of(run)
             if column not in wanted:
                 is_loose = overlap(column.left, column.right, run) <= 0
@@ -55,8 +57,6 @@ class Header:
 
     def _neighbours(self, run: list[Piece]) -> list[Column]:
         before = [column for column in self.columns if column.right <= run[0].left]
-        if not before and self.is_flush_left:  # an address beside the table
-            return []
         return before[-1:] + self.columns[len(before) : len(before) + 1]
 
     def _is_next_door(self, piece: Piece, own: Column, wanted: Collection[Column]) -> bool:
@@ -99,7 +99,10 @@ def header_at(rows: list[Row], row: Row) -> Header:
         if other.figures or abs(distance(row, other)) > reach:
             return False
         found = headings(other)
-        is_short = all(len(column.text.split()) <= 3 for column in found)
+        is_title = (
+            len(found) == 1 and found[0].left < row.pieces[0].right and other.index < row.index
+        )
+        is_short = not is_title and all(len(column.text.split()) <= 3 for column in found)
         return is_short and any(column.role or column.text[0] == "(" for column in found)
 
     above = list(takewhile(belongs, reversed(rows[max(row.index - 3, 0) : row.index])))
@@ -118,7 +121,7 @@ def header_at(rows: list[Row], row: Row) -> Header:
     columns.sort(key=lambda column: column.left)
     last = row.index + len(below)
     starts = [run[0].left for other in rows[last + 1 : last + 4] for run in other.runs]
-    is_flush_left = any(abs(start - columns[0].left) < 0.4 for start in starts)
+    is_flush_left = any(-0.4 < start - columns[0].left < 1.5 for start in starts)
     return Header(columns, row.index - len(above), last, is_flush_left)
 
 

@@ -76,7 +76,9 @@ def _rows_under(
     body = set()
     for row in rows[header.last + 1 : end]:
         filled = [own for own in columns if read(own, [row]).value]
-        is_sum = row.meanings & {"total", "carried"} and row.money and len(filled) < len(columns)
+        if "carried" in row.meanings and len(filled) < len(columns):
+            continue
+        is_sum = "total" in row.meanings and row.money and len(filled) < len(columns)
         if is_sum or (anchors and END_GAP < distance(anchors[-1], row) < float("inf")):
             break
         body.add(row)
