@@ -21,6 +21,8 @@ DOCUMENT_FIELDS = {
         ),
         FieldSpec("amount_due", FieldType.AMOUNT, "What is left to pay."),
         FieldSpec("iban", FieldType.IBAN, "The vendor's account that takes the payment."),
+        FieldSpec("vendor_tax_id", FieldType.TEXT, "The vendor's VAT or tax number."),
+        FieldSpec("po_number", FieldType.TEXT, "The number of the order that this invoice is for."),
     )
 }
 
@@ -62,4 +64,4 @@ BUILTIN_PROJECTS = {
     "invoices": ("Invoices", Kind.DOCUMENTS, INVOICE_FIELDS),
     "elog": ("E-log images", Kind.IMAGES, ELOG_LABELS),
 }
-OPTIONAL_FIELDS = {"receipts": ("address",)}
+OPTIONAL_FIELDS = {"receipts": ("address",), "invoices": ("vendor_tax_id", "po_number")}

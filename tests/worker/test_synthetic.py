@@ -1,11 +1,19 @@
+import random
+
 import pytest
 
 from reviewapp.schema.builtin import BUILTIN_PROJECTS, ELOG_LABELS
 from reviewapp.schema.values import same_value
 from worker.documents.fields.extract import extract
+from worker.synthetic.countries import COUNTRIES
 from worker.synthetic.files import SAMPLE_SEEDS, sample_file
+from worker.synthetic.layouts.hotels import hotel_bill
+from worker.synthetic.layouts.invoices import invoice
+from worker.synthetic.layouts.receipts import receipt
+from worker.synthetic.layouts.slips import card_slip, short_invoice, ticket
+from worker.synthetic.voice import Voice
 from worker.text.read import read_text
-from worker.training.examples import generated_lesson
+from worker.training.encoding import encode_generated
 
 
 @pytest.mark.parametrize("project", BUILTIN_PROJECTS)
@@ -20,10 +28,16 @@ def test_an_image_has_all_eight_labels():
     assert [name for name in values if values[name]] == ["Application", "Parameter Page"]
 
 
+def test_every_language_has_the_phrases_that_its_layouts_ask_for():
+    for country in COUNTRIES:
+        for layout in (receipt, card_slip, ticket, hotel_bill, invoice, short_invoice):
+            assert layout(Voice(random.Random(0), country, True, 0)).runs
+
+
 def test_nearly_every_generated_value_is_found_on_its_page():
-    lessons = [generated_lesson(seed) for seed in range(60)]
+    encoded = [encode_generated(seed) for seed in range(60)]
     for name in ("vendor", "address", "date", "subtotal", "tax", "total"):
-        assert sum(any(f.name == name for f in lesson.targets) for lesson in lessons) >= 57
+        assert sum(any(f.name == name for f in document.targets) for document in encoded) >= 57
 
 
 @pytest.mark.parametrize("project", ["receipts", "invoices"])

@@ -1,16 +1,12 @@
 """What was bought, and the arithmetic of paying for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from worker.synthetic.marks import recase
 from worker.synthetic.voice import Voice
 
 ZERO = Decimal(0)
-
-
-def cents(value: float | Decimal) -> Decimal:
-    return Decimal(f"{value:.2f}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,35 +56,48 @@ class Bill:
 def make_bill(voice: Voice, count: int, scale: float, tax_included: bool, sign: int = 1) -> Bill:
     rng = voice.rng
     rates = list(voice.country.rates[:1] if voice.chance(0.5) else voice.country.rates)
-    rates = rng.sample(rates, min(len(rates), 2 if voice.chance(0.5) else 1))
-    if voice.chance(0.07):
+    rates = rng.sample(rates, min(len(rates), rng.choice((1, 1, 2, 2, 2, 3))))
+    scale *= voice.country.prices
+    if voice.chance(0.1):
         rates = [0]
     step = 1 if voice.drops_cents else rng.choice((0.01, 0.01, 0.05, 0.1, 0.5, 1))
     purchases = [
         Purchase(
             _product(voice),
             rng.choice((1, 1, 1, 1, 2, 2, 3, rng.randint(1, 12 if scale < 20 else 90))),
-            sign * cents(step * (1 + int(scale * rng.lognormvariate(0, 0.8) / step))),
+            sign * voice.rounded(step * (1 + int(scale * rng.lognormvariate(0, 0.8) / step))),
             rng.choice(rates),
         )
         for _ in range(count)
     ]
     goods = sum((purchase.amount for purchase in purchases), ZERO)
-    discount = cents(float(goods) * rng.choice((0.05, 0.1, 0.2))) if voice.chance(0.13) else ZERO
-    fee = cents(float(goods) * rng.choice((0.03, 0.1, 0.18))) if voice.chance(0.14) else ZERO
+    discount = (
+        voice.rounded(float(goods) * rng.choice((0.05, 0.1, 0.2))) if voice.chance(0.13) else ZERO
+    )
+    fee = (
+        voice.rounded(float(goods) * rng.choice((0.03, 0.1, 0.1, 0.18)))
+        if voice.chance(0.14 if any(rates) else 0.4)
+        else ZERO
+    )
+    return taxed(voice, Bill(purchases, tax_included, discount, fee, []))
+
+
+def taxed(voice: Voice, bill: Bill) -> Bill:
+    """The bill with its tax worked out for each rate."""
+    purchases, tax_included = bill.purchases, bill.tax_included
     tax_lines: list[TaxLine] = []
     for rate in dict.fromkeys(purchase.rate for purchase in purchases):
         base = sum((purchase.amount for purchase in purchases if purchase.rate == rate), ZERO)
         if not tax_lines:
-            base += fee - discount
-        tax = cents(float(base) * rate / (100 + rate * tax_included))
+            base += bill.fee - bill.discount
+        tax = voice.rounded(float(base) * rate / (100 + rate * tax_included))
         tax_lines.append(TaxLine(rate, base - tax * tax_included, tax))
-    if voice.country.code in ("IN", "CA", "US") and len(tax_lines) == 1 and voice.chance(0.2):
+    if voice.country.code in ("IN", "CA", "US") and len(tax_lines) == 1 and voice.chance(0.3):
         # Two authorities tax the same goods.
         first = tax_lines[0]
-        rate = first.rate if voice.country.code == "IN" else rng.choice((1, 2.5, 5))
-        tax_lines.append(TaxLine(rate, first.base, cents(float(first.base) * rate / 100)))
-    bill = Bill(purchases, tax_included, discount, fee, tax_lines)
+        rate = first.rate if voice.country.code == "IN" else voice.rng.choice((1, 2.5, 5, 7))
+        tax_lines.append(TaxLine(rate, first.base, voice.rounded(float(first.base) * rate / 100)))
+    bill = replace(bill, tax_lines=tax_lines)
     voice.truth["all_tax"] = f"{bill.tax:.2f}"
     return bill
 

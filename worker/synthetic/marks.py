@@ -1,6 +1,7 @@
 """Marks inside generated text that say what a value is."""
 
 import re
+from collections.abc import Iterable
 
 _MARKED = re.compile("⟦([^¦]*)¦([^⟧]*)⟧")
 
@@ -12,6 +13,11 @@ def mark(role: str, text: str) -> str:
 
 def plain(marked: str) -> str:
     return _MARKED.sub(r"\2", marked)
+
+
+def marked_text(texts: Iterable[str], role: str) -> str | None:
+    """The first text that has this role."""
+    return next((m[2] for text in texts for m in _MARKED.finditer(text) if m[1] == role), None)
 
 
 def character_roles(marked: str) -> list[str]:

@@ -4,6 +4,7 @@ import string
 from dataclasses import dataclass
 
 from reviewapp.schema.values import fold
+from worker.synthetic.marks import mark
 from worker.synthetic.voice import Voice
 
 _SHOP_NAMES = (
@@ -18,6 +19,8 @@ _FIRM_NAMES = (
     "|{name} {other} {trade}|{trade} {name}|{name}-{other}|{letters} {name} {trade} {city}"
     "|{name} {trade} {second_trade}|{name} {lower} {other}"
 )
+_LEADING_FORMS = ("PT", "UAB", "SIA", "ТОВ", "ФОП", "ООО")
+_COMMA_FORMS = ("Inc.", "LLC", "S.L.", "Lda.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +28,7 @@ class Party:
     brand: str
     name: str  # with the legal form, if it has one
     address: list[str]
+    tax_id: str
 
 
 def _name_word(voice: Voice) -> str:
@@ -49,15 +53,21 @@ def business(voice: Voice, is_shop: bool, legal_share: float) -> Party:
     name = brand
     if voice.chance(legal_share):
         form = voice.pick(voice.country.legal_forms)
-        name += (", " if form in ("Inc.", "LLC", "S.L.") and voice.chance(0.4) else " ") + form
+        if voice.country.language in ("ja", "zh"):
+            brand = brand.replace(" ", "")
+            name = form + brand if form != "有限公司" and voice.chance(0.6) else brand + form
+        elif form in _LEADING_FORMS and voice.chance(0.8):
+            name = f"{form} {brand}"
+        else:
+            name += (", " if form in _COMMA_FORMS and voice.chance(0.4) else " ") + form
     if voice.chance(0.5 if is_shop else 0.15):
         brand, name = brand.upper(), name.upper()
-    return Party(brand, name, address(voice))
+    return Party(brand, name, address(voice), voice.tax_id())
 
 
 def person(voice: Voice) -> Party:
     name = voice.fake.name()
-    return Party(name, name, address(voice))
+    return Party(name, name, address(voice), voice.tax_id())
 
 
 def address(voice: Voice) -> list[str]:
@@ -87,17 +97,20 @@ def address(voice: Voice) -> list[str]:
     return [part.upper() for part in parts] if voice.upper else parts
 
 
-def contacts(voice: Voice, party: Party, most: int) -> list[str]:
+def tax_id_line(voice: Voice, party: Party, is_vendor: bool = True) -> str:
+    number = mark("vendor_tax_id" if is_vendor else "customer_tax_id", party.tax_id)
+    return f"{voice.caption('tax_id')} {number}"
+
+
+def contacts(voice: Voice, party: Party, most: int, is_vendor: bool = True) -> list[str]:
     site = fold("".join(party.brand.split()[: voice.rng.randint(1, 3)]))
     site += voice.pick(f".com|.{voice.country.code.lower()}|.net")
-    tax_id = voice.fake.numerify(
-        voice.pick(f"{voice.country.code}#########|### ### ###|##-#######")
-    )
     options = [
         f"{voice.caption('phone')} {voice.phone()}" if voice.chance(0.7) else voice.phone(),
-        f"{voice.caption('tax_id')} {tax_id}",
+        tax_id_line(voice, party, is_vendor),
         voice.pick("www.|https://|Web: www.") + site,
         voice.pick("info@|E-Mail: info@|billing@|Email: sales@") + site,
         f"{voice.caption('phone')} {voice.phone()}",
+        f"{voice.caption('registry')} {voice.number()}",
     ]
     return [option for option in options if voice.chance(0.5)][:most]

@@ -4,13 +4,17 @@ import random
 import re
 from dataclasses import dataclass
 from itertools import accumulate
+from unicodedata import normalize
 
 from reviewapp.schema.readings import DocumentText, Word
 from worker.synthetic.marks import character_roles, plain
 from worker.synthetic.sheet import Run, Sheet, character_width
 from worker.text.reading_order import Piece, rows
 
-_LOOKALIKES = dict(zip("OoIlSBeatnmuicrDTEGéMLAVR$£b", "0a1i58coimnvlenOIFCeHIRUKSEh", strict=True))
+_LOOKALIKES = dict(
+    zip("OoIlSBeatnmuicrDTEGwWMLAVR$£b", "0a1158coimnvlenOIFCuHHIRUKSEh", strict=True)
+)
+_DIGIT_LOOKALIKES = "8778965168"
 _SPECKS = ("-", ".", "*", "1", "8", "口", "A", "e", "II", "00", "(", "x", "7.5", "No")
 
 
@@ -29,7 +33,7 @@ def scan(sheet: Sheet, seed: int, noise: float) -> Scan:
     pages: list[list[list[Piece]]] = [[] for _ in range(sheet.page + 1)]
     roles: dict[Piece, list[str]] = {}
     for run in sheet.runs + specks:
-        if "⟦" not in run.text and rng.random() < 0.04 * noise:
+        if rng.random() < (0.008 if "⟦" in run.text else 0.04) * noise:
             continue
         characters = _misread(run, rng, noise)
         text = "".join(character for character, _, _ in characters)
@@ -62,6 +66,7 @@ def _misread(run: Run, rng: random.Random, noise: float) -> list[tuple[str, str,
     """Each character as read, with its role and its width."""
     garble = noise * rng.choice((0.01, 0.04, 0.04, 0.25))
     loses_spaces = rng.random() < 0.15 * noise
+    loses_accents = rng.random() < 0.4 * noise
     characters: list[tuple[str, str, float]] = []
     for character, role in zip(plain(run.text), character_roles(run.text), strict=True):
         width = character_width(character, run.font) * run.size
@@ -69,10 +74,23 @@ def _misread(run: Run, rng: random.Random, noise: float) -> list[tuple[str, str,
             if characters and not characters[-1][0].isdigit():
                 characters[-1] = (*characters[-1][:2], characters[-1][2] + width)
                 continue
-        elif rng.random() < (0.01 if role else garble):
-            character = _LOOKALIKES.get(character, character) if noise else character
+        elif "0" <= character <= "9":
+            if rng.random() < 0.006 * noise:
+                character = _DIGIT_LOOKALIKES[int(character)]
+        elif character in ".," and rng.random() < 0.05 * noise:
+            character = "," if character == "." else "."
+        elif loses_accents and "À" <= character <= "ž":
+            character = normalize("NFD", character)[0]
+        elif rng.random() < (0.02 * noise if role else garble):
+            character = _LOOKALIKES.get(character, character)
         characters.append((character, role, width))
     return characters
+
+
+def misspell(text: str, rng: random.Random) -> str:
+    """As OCR of middling quality might read it."""
+    run = Run(text, 0, 0, 0, 1, "Courier")
+    return "".join(character for character, _, _ in _misread(run, rng, rng.random()))
 
 
 def _speck(sheet: Sheet, rng: random.Random) -> Run:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from unicodedata import east_asian_width
 
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
@@ -13,7 +14,11 @@ LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
 @lru_cache(maxsize=4096)
 def character_width(character: str, font: str) -> float:
-    return stringWidth(character, font, 1)
+    if character.isascii():
+        return stringWidth(character, font, 1)
+    if east_asian_width(character) in "WF":
+        return 1.0
+    return stringWidth(character if character <= "ÿ" else "o", font, 1)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,29 +2,46 @@
 
 from bisect import bisect_left, bisect_right
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, combinations
 
 from rapidfuzz import fuzz
 
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.values import fold
 from worker.documents.tagger.spans import LONGEST, Span
+from worker.documents.tokens.patterns import Shape
 from worker.documents.tokens.tokens import Token
 
 LEAST_LIKENESS = 80
 MOST_PLACES = 8
+MOST_TERMS = 200
 
 
 def find_answer(tokens: list[Token], kind: FieldType, answer: str) -> list[Span]:
     """Every place that could be the answer. Training works out which of them is meant."""
     if kind == FieldType.AMOUNT:
         amount = Decimal(answer)
-        return [(i, i + 1) for i, token in enumerate(tokens) if token.amount == amount]
+        places = [i for i, token in enumerate(tokens) if token.amount == amount]
+        if not places and amount < 0:  # a credit note may be printed without minus signs
+            places = [i for i, token in enumerate(tokens) if token.amount == -amount]
+        return [(place, place + 1) for place in places]
     if kind == FieldType.DATE:
         return [(i, i + 1) for i, token in enumerate(tokens) if answer in map(str, token.dates)]
     spans = _find_text([fold(token.text) for token in tokens], fold(answer))
     longest = LONGEST if kind == FieldType.TEXT else 1
     return [(start, end) for start, end in spans if end - start <= longest]
+
+
+def find_terms(tokens: list[Token], answer: str) -> list[int]:
+    """Two amounts in neighbouring rows that add up to an answer which is not printed itself."""
+    amounts = [(i, t) for i, t in enumerate(tokens) if t.amount and t.shape == Shape.AMOUNT]
+    pairs = [
+        [i, j]
+        for (i, first), (j, second) in combinations(amounts[-MOST_TERMS:], 2)
+        if 0 < abs(first.segment.row - second.segment.row) <= 2
+        and (first.amount or 0) + (second.amount or 0) == Decimal(answer)
+    ]
+    return pairs[0] if len(pairs) == 1 else []
 
 
 def _find_text(words: list[str], answer: str) -> list[Span]:

@@ -9,35 +9,39 @@ from torch.nn.functional import cross_entropy
 from reviewapp.schema.fields import FieldType
 from worker.documents.tagger.model import Tagger, head_name
 from worker.documents.tagger.spans import span_log_probabilities
-from worker.training.examples import Lesson
+from worker.training.encoding import EncodedDocument
 
 ROLE_WEIGHT = 0.15
 
 
-def lesson_loss(tagger: Tagger, lesson: Lesson) -> Tensor:
+def document_loss(tagger: Tagger, document: EncodedDocument) -> Tensor:
     """Any of the places that show the answer may take the probability."""
-    length = len(lesson.allowed[FieldType.TEXT])
-    vectors = tagger(lesson.windows, length)
+    length = len(document.allowed[FieldType.TEXT])
+    vectors = tagger(document.windows, length)
     seen = vectors.detach().any(dim=1)
     loss = 0 * vectors[0, 0]
-    for field, spans in lesson.targets.items():
+    for field, spans in document.targets.items():
         if tagger.knows(field):
             tags = tagger.heads[head_name(field)](vectors)
-            allowed = lesson.allowed[field.type].to(seen.device) & seen
+            allowed = document.allowed[field.type].to(seen.device) & seen
             present, absent = span_log_probabilities(tags, field.type, allowed)
             places = [start for start, _ in spans], [end - start - 1 for start, end in spans]
             # The cap keeps one wrong answer from outweighing a batch of right ones.
             surprise = -(present[places].logsumexp(0) if spans else absent)
             loss = loss + 8 * torch.log1p(surprise / 8)
-    if lesson.roles is not None:
-        roles = lesson.roles.to(seen.device)
+    if document.roles is not None:
+        roles = document.roles.to(seen.device)
         loss = loss + ROLE_WEIGHT * cross_entropy(tagger.roles(vectors), roles, reduction="sum")
     return loss
 
 
+def batch_loss(tagger: Tagger, batch: list[EncodedDocument]) -> Tensor:
+    return torch.stack([document_loss(tagger, document) for document in batch]).mean()
+
+
 def train(
     tagger: Tagger,
-    next_batch: Callable[[], list[Lesson]],
+    next_loss: Callable[[], Tensor],
     steps: int,
     rate: float,
     report: Callable[[float], object] = lambda loss: None,
@@ -59,8 +63,7 @@ def train(
     ]
     tagger.train()
     for _ in range(steps):
-        batch = next_batch()
-        loss = torch.stack([lesson_loss(tagger, lesson) for lesson in batch]).mean()
+        loss = next_loss()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(dense, 5.0)
         with torch.sparse.check_sparse_tensor_invariants(False):

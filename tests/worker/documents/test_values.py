@@ -21,6 +21,8 @@ def test_a_plain_invoice_is_read_with_no_reason_for_review():
         "total": "110.00",
         "amount_due": "110.00",
         "iban": None,
+        "vendor_tax_id": None,
+        "po_number": None,
     }
     assert not any(reading.reasons for reading in readings.values())
     vendor = readings["vendor"]
@@ -85,3 +87,10 @@ def test_an_unknown_field_says_so():
     for reading in extract(typed(invoice_page(USUAL_TOTALS)), fields).values():
         assert (reading.value, reading.model_confidence) == (None, 0)
         assert reading.reasons == [Reason.UNTRAINED]
+
+
+def test_the_order_number_and_the_vendors_own_tax_id():
+    more = "PO Number: 4500018842\nCustomer VAT Number: FR40303265045\n\nVAT No: GB980780684"
+    readings = read_invoice(more=more)
+    assert readings["po_number"].value == "4500018842"
+    assert readings["vendor_tax_id"].value == "GB980780684"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from reviewapp.schema.values import fold
 from reviewapp.schema.values.currencies import NO_DECIMALS, THREE_DECIMALS
-from worker.documents.fields.sums import amount_of, is_explained
+from worker.documents.fields.amounts.proofs import amount_of, is_explained
 from worker.documents.tagger.candidates import Option, Tagging
 from worker.documents.tokens.patterns import Shape
 from worker.documents.tokens.tokens import Token

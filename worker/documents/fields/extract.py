@@ -8,7 +8,8 @@ from reviewapp.schema.builtin import DOCUMENT_FIELDS
 from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.readings import DocumentText, FieldReading
 from reviewapp.schema.reasons import Reason
-from worker.documents.fields import checks, sums, tax_id
+from worker.documents.fields import checks, tax_id
+from worker.documents.fields.amounts.choice import SUM_FIELDS, choose_amounts
 from worker.documents.fields.bank_account import vendors_iban
 from worker.documents.fields.captions import by_caption
 from worker.documents.fields.dates import Dates
@@ -27,7 +28,6 @@ from worker.documents.tagger.model import loaded
 from worker.documents.tagger.windows import windows_of
 from worker.documents.tokens.tokens import Token, tokenize
 
-_SUM = ("subtotal", "tax", "total")
 _BUILTIN = {name: FieldSpec(name, spec.type) for name, spec in DOCUMENT_FIELDS.items()}
 # A tagger of another architecture, which gives options for the fields that it has learned.
 OtherTagger = Callable[[list[Token], list[FieldSpec]], dict[FieldSpec, list[Option]]]
@@ -45,14 +45,9 @@ def extract(
     # The built-in fields are always read, because they check each other.
     tagging, kind = _tag(tokens, list(dict.fromkeys([*_BUILTIN.values(), *wanted])), model)
     options = tagging.options | (other(tokens, wanted) if other else {})
-    subtotal, tax, total = (_BUILTIN[name] for name in _SUM)
-    options[tax] = sums.with_summed_tax(options[tax], tokens, tagging)
-    options[subtotal], options[tax], options[total] = sums.reconcile(
-        options[subtotal], options[tax], options[total]
-    )
+    amounts = choose_amounts([options[_BUILTIN[name]] for name in SUM_FIELDS], tokens, tagging)
+    options |= {_BUILTIN[name]: found for name, found in amounts.options.items()}
     best = {name: options[spec][0] for name, spec in _BUILTIN.items() if spec in options}
-    extras = sums.adjustments(tokens, tagging, [best[name] for name in _SUM])
-    agrees = sums.sum_agrees(best["subtotal"], best["tax"], best["total"], extras)
 
     origin = origin_of(tokens, customer_segments(tokens, tagging, best["vendor"]))
     dates = Dates(tokens, origin, best["date"], best["due_date"])
@@ -77,7 +72,8 @@ def extract(
         else:
             reading = field_reading(spec, options[spec], tokens, tagging)
         if spec.type == FieldType.AMOUNT and spec in options:
-            terms = [best[name] for name in _SUM] if agrees and spec.name in _SUM else []
+            is_proven = amounts.adds_up and spec.name in SUM_FIELDS
+            terms = [best[name] for name in SUM_FIELDS] * is_proven
             if checks.is_ambiguous(options[spec][0], tokens, currencies.options[0].value, terms):
                 reading.reasons.append(Reason.AMBIGUOUS_AMOUNT)
         readings[spec.name] = with_second_look(spec, reading, text.words)
@@ -87,9 +83,9 @@ def extract(
     if kind == Reason.CREDIT_NOTE:
         builtin |= as_credit(builtin)
     is_paid = best["amount_due"].value != "0.00" and checks.has_paid_mark(tokens)
-    has_rival = checks.has_rival_total(tokens, tagging, best, extras)
+    has_rival = checks.has_rival_total(tokens, tagging, best, amounts.proofs.adjustments)
     doubts = [
-        dict.fromkeys(_SUM, [Reason.SUM_MISMATCH] * (agrees is False)),
+        dict.fromkeys(SUM_FIELDS, [Reason.SUM_MISMATCH] * amounts.is_mismatch),
         dates.doubts("due_date" in builtin),
         {"amount_due": [Reason.PAID_MARK] * is_paid},
         {"total": [Reason.CONFLICTING_TOTALS] * has_rival},
@@ -97,8 +93,7 @@ def extract(
     ]
     for name, reading in builtin.items():
         reading.reasons.extend(reason for doubt in doubts for reason in doubt.get(name, ()))
-        if name in _SUM and agrees is not None:
-            reading.signals["sum_agrees"] = float(agrees)
+        reading.signals.update(amounts.signals.get(name, {}))
     readings |= builtin
     if len(wanted) < len(fields):
         tagged = {name: option.value for name, option in best.items()}

@@ -52,7 +52,10 @@ def _differ(first: _Part, second: _Part) -> bool:
     if are_headed and numbers[0] != numbers[1]:
         return True
     are_whole = all(part.has("vendor", "date", "total") for part in (first, second))
-    return are_whole and first.found["total"] != second.found["total"]
+    # The halves of one bill may each show a total, but one half then repeats the other's.
+    return are_whole and not (
+        first.found["total"] in second.letters or second.found["total"] in first.letters
+    )
 
 
 def _read(words: list[Word], text: DocumentText) -> _Part:

@@ -102,6 +102,7 @@ def _signals(
     best = options[0]
     own = [tokens[index] for index in best.tokens]
     overlapping = sum(o.probability for o in options if set(o.tokens) & set(best.tokens))
+    runner_up = options[1].probability if options[1:] else 0.0
     role = NEUTRAL
     if spec.name in ROLES and tokens:
         names = {"tax": ("tax", "tax_line"), "amount_due": ("amount_due", "total")}
@@ -109,7 +110,7 @@ def _signals(
         role = float(shares[best.tokens].min() if own else 1 - shares.max())
     return {
         "value_probability": min(1.0, best.probability),
-        "margin": min(1.0, best.probability - (options[1].probability if options[1:] else 0)),
+        "margin": min(1.0, max(0.0, best.probability - runner_up)),
         "boundary": best.probability / overlapping if overlapping else 1.0,
         "role_agrees": min(1.0, max(0.0, role)),
         "repeated": float(_is_repeated(own, tokens)),

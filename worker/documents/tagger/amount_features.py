@@ -1,17 +1,17 @@
 """Evidence from the numbers themselves, which holds in every language."""
 
 from collections import Counter, defaultdict
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
 from worker.documents.tokens.patterns import Shape
 from worker.documents.tokens.tokens import Token
 
-TRAITS = 11
+TRAITS = 14
 # Amounts that belong to one sum are printed near each other.
 REACH = 7
-COMMON_RATES = (5, 5.5, 6, 7, 7.7, 8.1, 9, 10, 13, 15, 16, 18, 19, 20, 21, 23, 25)
+COMMON_RATES = (5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, 14, 15, 16, *range(18, 26), 27)
 
 
 def amount_traits(tokens: list[Token]) -> np.ndarray:
@@ -27,10 +27,19 @@ def amount_traits(tokens: list[Token]) -> np.ndarray:
     parts = _parts_of_sums([value for value in values if value])
     column_sums = _column_sums([tokens[i] for i in places], values)
     summed = {values[order] for order in column_sums}
-    taxes, bases = _taxed(set(counts) - {0}, tokens)
+    rates = tax_rates(tokens)
+    taxes, bases = _taxed(set(counts) - {0}, [rate / 100 for rate in rates])
+    included, grosses = _taxed(set(counts) - {0}, [rate / (100 + rate) for rate in rates])
+    levies = sorted(taxes | included)[:12]
+    pairs = [(a, b) for a, b in combinations(levies, 2) if a + b in counts]
+    terms, summed_taxes = {v for pair in pairs for v in pair}, {a + b for a, b in pairs}
+    rows = Counter(tokens[i].segment.row for i in places)
+    seen_in_row: Counter[int] = Counter()
     seen: Counter[int] = Counter()
     for order, (place, value) in enumerate(zip(places, values, strict=True)):
         seen[value] += 1
+        row = tokens[place].segment.row
+        seen_in_row[row] += 1
         traits[place] = (
             1 + min(ranks[value], 6),
             min(counts[value], 5),
@@ -43,6 +52,9 @@ def amount_traits(tokens: list[Token]) -> np.ndarray:
             1 + (value in taxes) + 2 * (value in bases),
             1 + min(len(places) - 1 - order, 9),
             1 + int(8 * (value / max(next(iter(ranks)), 1)) ** 0.5),
+            1 + (value in included) + 2 * (value in grosses),
+            1 + (value in terms) + 2 * (value in summed_taxes),
+            min(rows[row], 4) + 4 * min(seen_in_row[row] - 1, 2),
         )
     return traits
 
@@ -76,13 +88,20 @@ def _column_sums(tokens: list[Token], values: list[int]) -> set[int]:
     return found
 
 
-def _taxed(values: set[int], tokens: list[Token]) -> tuple[set[int], set[int]]:
-    """The amounts that are a printed or common percentage of another, and those others."""
-    printed = {float(token.percent) for token in tokens if token.percent is not None}
+def tax_rates(tokens: list[Token]) -> list[float]:
+    """The percentages on the page that could be rates of tax, or else the common rates."""
+    printed = {float(token.percent) for token in tokens if token.percent and token.percent < 30}
+    return sorted(printed or COMMON_RATES)
+
+
+def _taxed(values: set[int], shares: list[float]) -> tuple[set[int], set[int]]:
+    """The amounts that are one of these shares of another, and those others."""
+    # Tills round each line, so a printed rate may be a cent out. Guessed rates must be exact.
+    slips = (0, 1, -1) if len(shares) <= 4 else (0,)
+    unit = 1 if any(value % 100 for value in values) else 100
     taxes, bases = set(), set()
-    for rate in {rate for rate in printed if 0 < rate < 30} or COMMON_RATES:
-        for base in values:
-            if (tax := round(base * rate / 100)) in values:
-                taxes.add(tax)
-                bases.add(base)
+    for share, base, slip in product(shares, values, slips):
+        if (tax := unit * (round(base * share / unit) + slip * (unit == 1))) in values:
+            taxes.add(tax)
+            bases.add(base)
     return taxes, bases

@@ -22,7 +22,16 @@ ROLES = (
     "", "vendor", "address", "invoice_number", "date", "due_date", "subtotal", "tax", "total",
     "amount_due", "iban", "customer", "customer_address", "customer_iban", "other_number",
     "other_date", "purchase", "goods", "discount", "fee", "tax_line", "tax_base", "first_total",
-    "rounding", "tip", "paid", "change", "previous",
+    "rounding", "tip", "paid", "change", "previous", "vendor_tax_id", "customer_tax_id",
+    "po_number", "description", "quantity", "price", "tax_rate", "tax_gross",
+)  # fmt: skip
+# What a caption may mean, in any language. These are keys of the generator's phrase files.
+MEANINGS = (
+    "", "invoice_title", "credit_title", "invoice_number", "date", "due_date", "other_date",
+    "other_number", "po_number", "customer", "seller", "description", "quantity", "price", "amount",
+    "subtotal", "net", "tax", "tax_total", "tax_included", "total", "due", "paid", "discount",
+    "shipping", "tip", "rounding", "cash", "card", "change", "table_rate", "table_gross", "tax_id",
+    "bank", "opening", "till", "closing", "trade",
 )  # fmt: skip
 
 
@@ -35,6 +44,8 @@ class Tagger(nn.Module):
     def __init__(self, head_names: Iterable[str] = ()) -> None:
         super().__init__()
         self.spelling = nn.EmbeddingBag(BUCKETS, SPELLING_WIDTH, mode="sum", sparse=True)
+        self.meanings = nn.Linear(SPELLING_WIDTH, len(MEANINGS))
+        self.meaning_vectors = nn.Linear(len(MEANINGS), SPELLING_WIDTH, bias=False)
         self.traits = nn.EmbeddingBag(TRAITS * LEVELS, WIDTH, mode="sum")
         self.context = nn.Linear((1 + NEIGHBOURS) * SPELLING_WIDTH, WIDTH)
         self.relations = nn.Parameter(torch.randn(LAYERS * HEADS, RELATIONS) * 0.02)
@@ -44,6 +55,7 @@ class Tagger(nn.Module):
         self.heads = nn.ModuleDict()
         nn.init.normal_(self.spelling.weight, std=0.02)
         nn.init.normal_(self.traits.weight, std=0.03)
+        nn.init.zeros_(self.meaning_vectors.weight)
         for name in head_names:
             self.add_head(name)
 
@@ -92,6 +104,8 @@ class Tagger(nn.Module):
         phrases = words.new_zeros(len(sizes) + 1, SPELLING_WIDTH).index_add(
             0, segments, words * sizes.rsqrt()[segments, None]
         )
+        # What is learned about a caption in one language then holds for its translations.
+        phrases = phrases + self.meaning_vectors(self.meanings(phrases).detach().softmax(1))
         around = torch.cat([words, phrases]).index_select(0, window.neighbours.flatten().to(place))
         traits = window.traits.to(place) + LEVELS * torch.arange(TRAITS, device=place)
         context = self.context(torch.cat([words, around.view(len(window), -1)], dim=1))

@@ -9,7 +9,7 @@ import torch
 
 from reviewapp.schema.values import fold
 from worker.documents.tagger.features import traits_of
-from worker.documents.tagger.hashing import spelling_hashes
+from worker.documents.tagger.hashing import IDEOGRAPHS, spelling_hashes
 from worker.documents.tokens.segments import Segment
 from worker.documents.tokens.tokens import Token
 
@@ -114,7 +114,11 @@ def _caption(segment: Segment, side: str) -> Segment | None:
     """The nearest words to one side, looking past figures and currency signs."""
     other = getattr(segment, side)
     for _ in range(12):
-        if other is None or sum(map(str.isalpha, other.text)) > 2:
+        if other is None or sum(map(str.isalpha, other.text)) > 2 or _is_ideographic(other):
             return other
         other = getattr(other, side)
     return None
+
+
+def _is_ideographic(segment: Segment) -> bool:
+    return len(IDEOGRAPHS.findall(segment.text)) > 1

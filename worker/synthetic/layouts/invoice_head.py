@@ -41,7 +41,7 @@ def _party_block(voice: Voice, texts: list[str], heading: str, as_form: bool) ->
     for _ in range(voice.rng.randint(0, 2)):
         rows.append(
             [
-                voice.caption(voice.pick("party_number|party_number|other_number|tax_id")),
+                voice.caption(voice.pick("party_number|party_number|other_number")),
                 voice.number(),
             ]
         )
@@ -60,7 +60,7 @@ def _customer_lines(voice: Voice) -> list[str]:
     texts += [mark("customer_address", part) for part in customer.address]
     if voice.chance(0.25):
         texts.append(voice.fake.country())
-    return texts + parties.contacts(voice, customer, 2) * voice.chance(0.25)
+    return texts + parties.contacts(voice, customer, 2, is_vendor=False) * voice.chance(0.4)
 
 
 def draw_other_parties(sheet: Sheet, voice: Voice) -> None:
@@ -82,14 +82,29 @@ def _title_and_details(voice: Voice, is_credit: bool) -> tuple[Block, list[Block
         title = voice.say("heading", title=title, number=number, date=day)
     pairs, loose = [], []
     if number and ("⟦invoice" not in title or voice.chance(0.15)):
-        pairs.append([voice.caption("invoice_number"), voice.pick("|||||#") + number])
+        caption = voice.caption("credit_number" if is_credit else "invoice_number")
+        pairs.append([caption, voice.pick("|||||#") + number])
     if "⟦date" not in title:
-        if voice.chance(0.1):
+        if pairs and voice.chance(0.05):
+            joint = voice.rng.choice((" / ", " / ", " - ", ", "))
+            caption = voice.say("invoice_number") + joint + voice.caption("date")
+            pairs = [[caption, number + joint + day]]
+        elif voice.chance(0.1):
             loose.append(lines([voice.say("place_date", date=day)]))
         else:
             pairs.insert(voice.rng.choice((0, 1, 1)), [voice.caption("date"), day])
     if voice.chance(0.45):
-        pairs.append([voice.caption("due_date"), due_day(voice)])
+        place = 0 if voice.chance(0.2) else len(pairs)
+        pairs.insert(place, [voice.caption("due_date"), due_day(voice)])
+    if voice.chance(0.3):
+        order = voice.pick("PO-|||PO|45") + voice.number()
+        pair = [voice.caption("po_number"), voice.record("po_number", order, order)]
+        pairs.insert(voice.rng.randint(0, len(pairs)), pair)
+    if is_credit and voice.chance(0.8):
+        earlier = mark("other_number", voice.number()) + f" ({voice.other_day()})" * voice.chance(
+            0.5
+        )
+        pairs.insert(voice.rng.randint(0, len(pairs)), [voice.caption("original"), earlier])
     for _ in range(voice.rng.randint(0, 4)):
         pairs.insert(voice.rng.randint(0, len(pairs)), other_detail(voice))
     scale = voice.rng.uniform(1, 1.5) if "⟦" in title else voice.rng.uniform(1.2, 2.8)
@@ -137,6 +152,8 @@ def draw_head(sheet: Sheet, voice: Voice, vendor: Party, is_credit: bool) -> Non
     rng = voice.rng
     style = voice.pick("letterhead|letterhead|captioned|window|form|letterhead|footer")
     title, details = _title_and_details(voice, is_credit)
+    if voice.chance(0.06):
+        details.append(lines([parties.tax_id_line(voice, vendor)]))
     as_form = style == "form"
     is_captioned = style in ("captioned", "form") or voice.chance(0.55)
     customers = [

@@ -3,45 +3,69 @@
 from decimal import Decimal
 
 from worker.synthetic import parties
-from worker.synthetic.bill import Bill, cents, make_bill
-from worker.synthetic.letterhead import draw_letterhead
+from worker.synthetic.bill import Bill, make_bill
+from worker.synthetic.layouts.letterhead import draw_letterhead
+from worker.synthetic.layouts.tax_tables import tax_table
+from worker.synthetic.layouts.totals import Rows, receipt_rows
+from worker.synthetic.marks import mark
 from worker.synthetic.sheet import LEFT, RIGHT, Block, Sheet, lines
-from worker.synthetic.totals import receipt_rows, tax_table
 from worker.synthetic.voice import Voice
+
+
+def till_roll(voice: Voice) -> Sheet:
+    """Endless until its height is set."""
+    font = voice.pick("Courier|Helvetica")
+    width = voice.rng.uniform(170, 260) * (1.15 if font == "Courier" else 1)
+    return Sheet(width, 1e6, 12, font, 9, voice.rng.uniform(1.0, 1.5), y=16)
 
 
 def receipt(voice: Voice) -> Sheet:
     rng = voice.rng
-    font = voice.pick("Courier|Helvetica")
-    width = rng.uniform(190, 260) * (1.15 if font == "Courier" else 1)
-    sheet = Sheet(width, 1e6, 12, font, 9, rng.uniform(1.05, 1.5), y=16)
-    shop = parties.business(voice, True, 0.7 if voice.country.code == "MY" else 0.15)
-    tax_included = voice.chance(0.03 if voice.country.adds_tax_at_till else 0.7)
-    scale = rng.choice((2, 4, 8, 15)) * (20 if voice.country.code in ("IN", "MX") else 1)
+    sheet = till_roll(voice)
+    shop = parties.business(voice, True, 0.7 if voice.country.code == "MY" else 0.3)
+    tax_included = voice.chance(0.03 if voice.country.adds_tax_at_till else 0.88)
+    scale = rng.choice((2, 4, 8, 15))
     bill = make_bill(voice, rng.choice((1, 1, 2, 2, 3, 4, 5, 7, 12)), scale, tax_included)
     date_place = voice.pick("top|top|top|bottom|both|top|bottom|none")
 
     draw_letterhead(sheet, voice, shop)
-    _till_lines(sheet, voice, rng.randint(0, 5), date_place in ("top", "both"))
+    till_lines(sheet, voice, rng.randint(0, 5), date_place in ("top", "both"))
     _purchases(sheet, voice, bill)
     if not voice.chance(voice.flaws):
-        _totals(sheet, voice, bill)
-    if voice.chance(0.3):
-        slip = [voice.say("slip") for _ in range(rng.randint(1, 6))]
-        if "total" in voice.truth and voice.chance(0.5):
-            charged = voice.money(Decimal(str(voice.truth["total"])), "paid")
-            slip.insert(rng.randrange(len(slip)), f"{voice.caption('card')} {charged}")
-        sheet.write(slip, LEFT)
+        draw_amounts(sheet, voice, receipt_rows(voice, bill))
+    parts = [lambda: _card_lines(sheet, voice), lambda: _tax_summary(sheet, voice, bill)]
+    for draw in rng.sample(parts, 2) if "total" in voice.truth else ():
+        draw()
     if voice.country.adds_tax_at_till and voice.chance(0.17):
         _tip_guide(sheet, voice, bill)
     endings = [
-        lambda: _till_lines(sheet, voice, rng.randint(0, 2), date_place in ("bottom", "both")),
+        lambda: till_lines(sheet, voice, rng.randint(0, 2), date_place in ("bottom", "both")),
         lambda: _closing(sheet, voice, shop),
     ]
     for draw in rng.sample(endings, 2):
         draw()
     sheet.height = sheet.y + 16
     return sheet
+
+
+def _card_lines(sheet: Sheet, voice: Voice) -> None:
+    if voice.chance(0.3):
+        slip = [voice.say("slip") for _ in range(voice.rng.randint(1, 8))]
+        if voice.chance(0.6):
+            charged = voice.money(Decimal(str(voice.truth["total"])), "paid", sign=0.6)
+            slip.insert(voice.rng.randrange(len(slip)), f"{voice.caption('card')} {charged}")
+        sheet.write(slip, LEFT)
+
+
+def _tax_summary(sheet: Sheet, voice: Voice, bill: Bill) -> None:
+    is_shown = "tax" in voice.truth or "tax_line" in voice.truth
+    is_usual = not voice.country.adds_tax_at_till and voice.country.language != "zh"
+    if is_usual and voice.chance(0.2 if is_shown else 0.8):
+        if voice.chance(0.2):
+            sheet.write([voice.say("table_title")], LEFT)
+        table = Block(tax_table(voice, bill), (LEFT, RIGHT), voice.rng.choice((1, 1, 0.8)), gap=8)
+        sheet.draw(table, LEFT, voice.chance(0.7))
+        _divide(sheet, voice)
 
 
 def _divide(sheet: Sheet, voice: Voice) -> None:
@@ -51,7 +75,7 @@ def _divide(sheet: Sheet, voice: Voice) -> None:
         sheet.skip(voice.rng.choice((0, 0.5, 1, 1)))
 
 
-def _till_lines(sheet: Sheet, voice: Voice, count: int, with_date: bool) -> None:
+def till_lines(sheet: Sheet, voice: Voice, count: int, with_date: bool) -> None:
     cells = [voice.say("till") for _ in range(count)]
     if with_date:
         stamp = voice.pick(
@@ -68,23 +92,26 @@ def _till_lines(sheet: Sheet, voice: Voice, count: int, with_date: bool) -> None
 
 def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     style = voice.pick("quantity first|plain|columns|two rows|coded")
-    flag = voice.pick("||| T| A| F| SR| *| N")
+    flag = voice.pick("||| A| T| B| 1| F| SR| *| N")
+    times = voice.pick("||x| x")
     rows = []
     if style in ("columns", "two rows") and voice.chance(0.8):
         rows.append([voice.say(key) for key in ("description", "quantity", "price", "amount")])
     for purchase in bill.purchases:
         amount = voice.money(purchase.amount, "purchase") + flag
-        name, figures = purchase.name[:22], [str(purchase.quantity), voice.money(purchase.price)]
+        longest = {"columns": 14, "two rows": 16, "coded": 13}.get(style, 22)
+        name = mark("description", purchase.name[:longest])
+        figures = [mark("quantity", str(purchase.quantity)), voice.money(purchase.price, "price")]
         if style == "columns":
-            rows.append([name[:14], *figures, amount])
+            rows.append([name, *figures, amount])
         elif style == "two rows":
-            rows += [[name[:16]], [voice.fake.ean8(), f"{figures[0]} x", figures[1], amount]]
+            rows += [[name], [voice.fake.ean8(), f"{figures[0]} x", figures[1], amount]]
         elif style == "coded":
-            rows.append([name[:13], voice.fake.ean13(), amount])
+            rows.append([name, voice.fake.ean13(), amount])
         else:
-            rows.append([name if style == "plain" else f"{purchase.quantity} {name}", amount])
+            rows.append([name if style == "plain" else f"{figures[0]}{times} {name}", amount])
         if voice.chance(0.04):
-            saving = voice.money(cents(float(purchase.amount) * voice.rng.random()))
+            saving = voice.money(voice.rounded(float(purchase.amount) * voice.rng.random()))
             rows.append([f"{voice.say(voice.pick('discount|other_amount'))} {saving}"])
         elif voice.chance(0.12):
             rows.append([voice.pick(f"{voice.words(2)[:16]}|{figures[0]} @ {figures[1]}")])
@@ -92,8 +119,7 @@ def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     _divide(sheet, voice)
 
 
-def _totals(sheet: Sheet, voice: Voice, bill: Bill) -> None:
-    rows = receipt_rows(voice, bill)
+def draw_amounts(sheet: Sheet, voice: Voice, rows: Rows) -> None:
     style = voice.pick("spread|indented|spread|right|tight")
     indent = sheet.margin + (voice.rng.uniform(0.1, 0.35) * sheet.width) * (style == "indented")
     edge = sheet.width - sheet.margin
@@ -118,22 +144,13 @@ def _totals(sheet: Sheet, voice: Voice, bill: Bill) -> None:
         sheet.y -= droop
         sheet.skip(scale + voice.chance(0.15))
     _divide(sheet, voice)
-    if not voice.country.adds_tax_at_till and voice.chance(0.55 if bill.tax_included else 0.2):
-        if voice.chance(0.4):
-            sheet.write([voice.say("table_title")], LEFT)
-        sheet.draw(
-            Block(tax_table(voice, bill, "goods" not in voice.truth), (LEFT, RIGHT), gap=8),
-            LEFT,
-            voice.chance(0.7),
-        )
-        _divide(sheet, voice)
 
 
 def _tip_guide(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     shape = voice.pick("{}% = {}|{}% {}|{}%: (Tip {} Total {})|{}% Tip = {}  Total: {}|{}% is {}")
     texts = [voice.say("tip_guide")]
     for percent in (15, 18, 20):
-        tip = cents(bill.goods * percent / 100)
+        tip = voice.rounded(bill.goods * percent / 100)
         texts.append(shape.format(percent, voice.money(tip), voice.money(bill.total + tip)))
     sheet.write(texts)
 
@@ -145,4 +162,8 @@ def _closing(sheet: Sheet, voice: Voice, shop: parties.Party) -> None:
     ]
     if "vendor" in voice.truth and voice.chance(0.15):
         texts.append(f"{voice.say('welcome')} {shop.brand}")
+    if voice.chance(0.15):  # an advertisement, or the terms of a loyalty card
+        texts += [voice.prose() for _ in range(voice.rng.randint(2, 8))]
+    if voice.chance(0.15):
+        texts.insert(0, parties.tax_id_line(voice, shop))
     sheet.write(texts)

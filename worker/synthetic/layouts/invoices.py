@@ -3,8 +3,8 @@
 from stdnum import iban as ibans
 
 from worker.synthetic import parties
-from worker.synthetic.bill import Bill, cents, make_bill
-from worker.synthetic.invoice_head import (
+from worker.synthetic.bill import Bill, make_bill
+from worker.synthetic.layouts.invoice_head import (
     draw_head,
     draw_other_parties,
     due_day,
@@ -12,9 +12,10 @@ from worker.synthetic.invoice_head import (
     vendor_line,
     vendor_lines,
 )
+from worker.synthetic.layouts.tax_tables import tax_table
+from worker.synthetic.layouts.totals import invoice_rows
 from worker.synthetic.marks import mark
 from worker.synthetic.sheet import CENTRE, LEFT, RIGHT, Block, Sheet, lines
-from worker.synthetic.totals import invoice_rows, tax_table
 from worker.synthetic.voice import Voice
 
 _ACCOUNT_SHAPES = {
@@ -25,7 +26,15 @@ _ACCOUNT_SHAPES = {
     "NL": "BANK" + "#" * 10,
     "GB": "BANK" + "#" * 14,
     "IE": "BANK" + "#" * 14,
-}
+    "IT": "X" + "#" * 22,
+} | {
+    code: "#" * length
+    for codes, length in (
+        ("NO", 11), ("DK FI", 14), ("SI", 15), ("AT EE LT", 16), ("HR", 17), ("SE CZ SK", 20),
+        ("PT", 21), ("TR", 22), ("GR", 23), ("PL HU", 24),
+    )
+    for code in codes.split()
+}  # fmt: skip
 
 
 def invoice(voice: Voice) -> Sheet:
@@ -42,8 +51,11 @@ def invoice(voice: Voice) -> Sheet:
         tax_included=voice.chance(0.12),
         sign=-1 if is_credit and voice.chance(0.6) else 1,
     )
-    if voice.chance(0.08):
-        sheet.draw(lines([voice.words(8)], scale=0.9), rng.choice((LEFT, CENTRE)))
+    if voice.chance(0.1):
+        sheet.draw(
+            lines([voice.say("note") if voice.chance(0.4) else voice.words(8)], scale=0.9),
+            rng.choice((LEFT, CENTRE)),
+        )
         sheet.skip()
     if voice.chance(3 * voice.flaws):  # a later page, read by itself
         _later_page(sheet, voice, bill)
@@ -61,6 +73,8 @@ def invoice(voice: Voice) -> Sheet:
         _footer(sheet, voice, vendor)
         return sheet
     _totals(sheet, voice, bill)
+    if voice.chance(0.05):
+        _in_another_currency(sheet, voice, bill)
     if voice.chance(0.3) and "due_date" not in voice.truth:
         sentence = voice.say("due_sentence", due=due_day(voice), total=voice.money(bill.total))
         sheet.draw(lines([sentence]), LEFT)
@@ -71,7 +85,30 @@ def invoice(voice: Voice) -> Sheet:
         _maybe_turn_page(sheet, voice, 0.6)
         _appendix(sheet, voice)
     _footer(sheet, voice, vendor)
+    if voice.chance(0.04):
+        _stamp(sheet, voice)
     return sheet
+
+
+def _stamp(sheet: Sheet, voice: Voice) -> None:
+    """The reader's own, with the day on which the invoice came in."""
+    last, sheet.page, sheet.y = sheet.page, 0, voice.rng.uniform(15, 260)
+    x, scale = voice.rng.uniform(0.3, 0.85) * sheet.width, voice.rng.uniform(1, 1.8)
+    for text in (voice.say("stamp").upper(), voice.other_day()):
+        sheet.put(text, x, CENTRE, scale)
+        sheet.skip(scale)
+    sheet.page = last
+
+
+def _in_another_currency(sheet: Sheet, voice: Voice, bill: Bill) -> None:
+    """The tax office wants the tax in its own currency, which is not the one to pay in."""
+    code = voice.pick("GBP|EUR|USD|CHF|SEK|PLN".replace(voice.country.currency, "NOK"))
+    rate = voice.rng.uniform(0.6, 4)
+    rows = [[voice.caption("exchange"), f"{rate:.4f}"]]
+    for value in voice.rng.choice(([bill.tax], [bill.net, bill.tax], [bill.total])):
+        figures = voice.money(voice.rounded(float(value) * rate), sign=0)
+        rows.append([voice.caption("converted", currency=code), f"{code} {figures}"])
+    sheet.draw(Block(voice.rng.sample(rows, len(rows))), voice.rng.choice((LEFT, RIGHT)))
 
 
 def _later_page(sheet: Sheet, voice: Voice, bill: Bill) -> None:
@@ -94,7 +131,7 @@ def _appendix(sheet: Sheet, voice: Voice) -> None:
             rows = [other_detail(voice) for _ in range(voice.rng.randint(1, 4))]
             for _ in range(voice.rng.randint(0, 4)):
                 caption = voice.say("other_amount") if voice.chance(0.3) else voice.words(3)
-                rows.append([caption, voice.money(cents(voice.rng.lognormvariate(3, 2)))])
+                rows.append([caption, voice.money(voice.rounded(voice.rng.lognormvariate(3, 2)))])
             sheet.draw(Block(rows, gap=voice.rng.uniform(8, 150)), LEFT)
         sheet.skip()
 
@@ -118,7 +155,9 @@ def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     if voice.chance(0.2):
         columns[:2] = columns[1::-1]
     rows = [[voice.say(column) for column in columns]]
-    code_kind, unit = voice.rng.randrange(4), voice.pick("{}|{}|{}.00|{},00|{} x|{} pcs|{}.0")
+    code_kind, unit = voice.rng.randrange(4), voice.pick("{}|{}|{}|{} x|{} pcs")
+    left_out = voice.pick("||% ")  # of a rate
+    decimals = voice.pick("|||.00|.0|.0000").replace(".", voice.separators[-1])
     if voice.chance(0.15):
         rows.append(
             [
@@ -129,18 +168,20 @@ def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
     for position, purchase in enumerate(bill.purchases, 1):
         cells = {
             "code": (str(position), str(position), voice.number(), voice.other_day())[code_kind],
-            "description": purchase.name,
-            "quantity": unit.format(purchase.quantity),
-            "price": voice.money(purchase.price),
-            "table_rate": voice.percent(purchase.rate),
-            "table_tax": voice.money(cents(float(purchase.amount) * purchase.rate / 100)),
+            "description": mark("description", purchase.name),
+            "quantity": unit.format(mark("quantity", f"{purchase.quantity}{decimals}")),
+            "price": voice.money(purchase.price, "price"),
+            "table_rate": voice.percent(purchase.rate).strip(left_out),
+            "table_tax": voice.money(voice.rounded(float(purchase.amount) * purchase.rate / 100)),
             "amount": voice.money(purchase.amount, "purchase"),
         }
         rows.append([cells[column] for column in columns])
         if voice.chance(0.15):
-            rows.append([voice.words(4) if c == "description" else "" for c in columns])
+            rows.append(
+                [mark("description", voice.words(4)) if c == "description" else "" for c in columns]
+            )
         if position == 20:
-            carried = sum((purchase.amount for purchase in bill.purchases[:20]), cents(0))
+            carried = sum((purchase.amount for purchase in bill.purchases[:20]), voice.rounded(0))
             rows.append([*[""] * (len(columns) - 2), voice.say("carried"), voice.money(carried)])
     aligns = tuple(LEFT if column in ("code", "description") else RIGHT for column in columns)
     usual, sheet.leading = sheet.leading, sheet.leading * voice.rng.uniform(1, 1.6)
@@ -166,7 +207,7 @@ def _totals(sheet: Sheet, voice: Voice, bill: Bill) -> None:
             rows = [[caption, voice.country.currency, amount] for caption, amount in rows]
         block = Block(rows, (rng.choice((LEFT, RIGHT)), RIGHT), gap=gap)
     blocks = [block]
-    if voice.chance(0.3):
+    if voice.chance(0.7 if voice.country.code in ("PL", "CZ", "IT", "PT", "HU") else 0.3):
         table = Block(tax_table(voice, bill), (LEFT, RIGHT), gap=rng.uniform(12, 40))
         if voice.chance(0.3):
             table.rows.insert(0, [voice.say("table_title")])
@@ -213,7 +254,7 @@ def _footer(sheet: Sheet, voice: Voice, vendor: parties.Party) -> None:
     if voice.chance(0.3):
         officer = [voice.caption("officer"), voice.fake.name()]
         contacts = [*(officer if voice.chance(0.5) else [" ".join(officer)]), *contacts[:2]]
-        contacts.append(f"{voice.phrase('tax_id')} {voice.pick('Nr. |No. |')}{voice.number()}")
+        contacts.append(f"{voice.phrase('registry')} {voice.pick('Nr. |No. |')}{voice.number()}")
     columns = [vendor_lines(voice, vendor) if names_vendor else [], contacts, bank]
     blocks = [lines(column, scale=0.75) for column in columns if column]
     if (

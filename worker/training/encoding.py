@@ -16,13 +16,14 @@ from worker.documents.tagger.windows import Window, windows_of
 from worker.documents.tokens.tokens import Token, tokenize
 from worker.synthetic.documents import make_document
 from worker.synthetic.scanning import Scan, scan
-from worker.training.alignment import find_answer
+from worker.training.alignment import find_answer, find_terms
 
 TAGGED_FIELDS = [spec for spec in DOCUMENT_FIELDS.values() if spec.type != FieldType.CURRENCY]
+UNKNOWN_ROLE = -100  # the target that cross_entropy skips
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class EncodedDocument:
     windows: list[Window]
     allowed: dict[FieldType, Tensor]
     # No spans means "absent". A field that is left out teaches nothing.
@@ -30,24 +31,31 @@ class Lesson:
     roles: Tensor | None = None
 
 
-def answered_lesson(example: AnsweredDocument, fields: Sequence[FieldSpec]) -> Lesson:
-    tokens = tokenize(example.text)
+def encode_answered(document: AnsweredDocument, fields: Sequence[FieldSpec]) -> EncodedDocument:
+    tokens = tokenize(document.text)
     allowed = allowed_tokens(tokens)
     targets: dict[FieldSpec, list[Span]] = {}
+    roles = None
     for field in fields:
-        if tokens and field.name in example.answers and field.type in allowed:
-            answer = example.answers[field.name]
+        if tokens and field.name in document.answers and field.type in allowed:
+            answer = document.answers[field.name]
             spans = [] if answer is None else find_answer(tokens, field.type, str(answer))
             if spans or answer is None:
                 targets[field] = spans
-    return Lesson(windows_of(tokens), allowed, targets)
+            elif (field.name, field.type) == ("tax", FieldType.AMOUNT) and (
+                terms := find_terms(tokens, str(answer))
+            ):
+                targets[field] = []
+                roles = torch.full((len(tokens),), UNKNOWN_ROLE)
+                roles[terms] = ROLES.index("tax_line")
+    return EncodedDocument(windows_of(tokens), allowed, targets, roles)
 
 
-def generated_lesson(seed: int) -> Lesson:
+def encode_generated(seed: int) -> EncodedDocument:
     rng = random.Random(seed)
-    project = rng.choice(("receipts", "invoices"))
-    document = make_document(project, seed, flaws=0.025)
-    is_clean = rng.random() < (0.1 if project == "receipts" else 0.55)
+    project = "receipts" if rng.random() < 0.58 else "invoices"
+    document = make_document(project, seed, flaws=0.015, any_country=True)
+    is_clean = rng.random() < (0.15 if project == "receipts" else 0.55)
     scanned = scan(document.sheet, seed, 0 if is_clean else rng.random())
     tokens = tokenize(scanned.text)
     roles = [_roles(token, scanned) for token in tokens]
@@ -58,13 +66,13 @@ def generated_lesson(seed: int) -> Lesson:
         answer = document.answers[field.name]
         spans = [] if answer is None else find_answer(tokens, field.type, str(answer))
         marked = [(start, end) for start, end in spans if field.name in roles[start]]
-        is_summed = field.name == "tax" and not any("tax" in role for role in roles)
+        is_summed = field.name == "tax" and document.is_tax_summed
         if answer is None or is_summed:
             targets[field] = []
-        elif marked or spans:
-            targets[field] = marked or spans
+        elif marked:
+            targets[field] = marked
     numbers = torch.tensor([ROLES.index(role[0]) if role else 0 for role in roles])
-    return Lesson(windows_of(tokens), allowed_tokens(tokens), targets, numbers)
+    return EncodedDocument(windows_of(tokens), allowed_tokens(tokens), targets, numbers)
 
 
 def _roles(token: Token, scanned: Scan) -> list[str]:

@@ -53,8 +53,14 @@ def _branch(voice: Voice, shop: parties.Party) -> str:
 
 
 def _logo_and_owner(sheet: Sheet, voice: Voice, shop: parties.Party, align: float) -> None:
-    """Where both are printed, the vendor is the company and not its brand."""
+    """The vendor is the trading name. In Malaysia, by its labelled receipts, it is the company."""
     is_franchise = voice.chance(0.35)
+    if voice.country.code != "MY":
+        owner = parties.business(voice, False, 1) if is_franchise else shop
+        logo = voice.record("vendor", shop.brand, shop.brand)
+        sheet.write([logo], align, voice.rng.uniform(1, 2.8))
+        sheet.write([_tagline(voice)] * voice.chance(0.25) + [owner.name], align)
+        return
     brand = parties.business(voice, True, 0).brand if is_franchise else shop.brand
     sheet.write([" ".join(brand.split()[:2])], align, voice.rng.uniform(1, 2.8))
     if voice.chance(0.25):
@@ -66,13 +72,16 @@ def _logo_and_owner(sheet: Sheet, voice: Voice, shop: parties.Party, align: floa
 def _name(
     sheet: Sheet, voice: Voice, shop: parties.Party, align: float, scale: float, prefix: str = ""
 ) -> None:
-    words = shop.name.split()
-    is_wide = sheet.measure(shop.name, scale) > sheet.inner_width
+    is_company = voice.country.code == "MY" or not shop.name.startswith(shop.brand + " ")
+    vendor = shop.name if is_company else shop.brand
+    words = vendor.split()
+    is_wide = sheet.measure(vendor, scale) > sheet.inner_width
     cut = voice.rng.randint(1, len(words)) if voice.chance(0.6 if is_wide else 0.04) else len(words)
     parts = [" ".join(part) for part in (words[:cut], words[cut:]) if part]
     # Both lines of a name are in the same type.
     scale = min(scale, *(sheet.inner_width / sheet.measure(part) for part in parts))
-    name = [voice.record("vendor", shop.name, part) for part in parts]
+    name = [voice.record("vendor", vendor, part) for part in parts]
+    name[-1] += shop.name.removeprefix(vendor)
     if prefix:
         name[0] = prefix + name[0]
     elif voice.chance(0.04):
