@@ -1,7 +1,7 @@
 """The projects that every installation starts with."""
 
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
-from reviewapp.schema.tables import TABLES, TRANSACTIONS
+from reviewapp.schema.tables import LINES, TABLES, TAX_LINES, TRANSACTIONS
 
 DOCUMENT_FIELDS = {
     spec.name: spec
@@ -61,7 +61,11 @@ ELOG_LABELS = tuple(
 # slug: (name, kind, fields)
 BUILTIN_PROJECTS = {
     "receipts": ("Receipts", Kind.DOCUMENTS, RECEIPT_FIELDS),
-    "invoices": ("Invoices", Kind.DOCUMENTS, INVOICE_FIELDS),
+    "invoices": ("Invoices", Kind.DOCUMENTS, (*INVOICE_FIELDS, LINES, TAX_LINES)),
+    "statements": ("Bank statements", Kind.DOCUMENTS, STATEMENT_FIELDS),
     "elog": ("E-log images", Kind.IMAGES, ELOG_LABELS),
 }
-OPTIONAL_FIELDS = {"receipts": ("address",), "invoices": ("vendor_tax_id", "po_number")}
+OPTIONAL_FIELDS = {
+    "receipts": ("address",),
+    "invoices": ("vendor_tax_id", "po_number", LINES.name, TAX_LINES.name),
+}

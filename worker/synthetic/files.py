@@ -7,7 +7,7 @@ import argparse
 import csv
 from pathlib import Path
 
-from reviewapp.schema.builtin import BUILTIN_PROJECTS, STATEMENT_FIELDS
+from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.fields import FieldSpec, Value, rows_of
 from worker.synthetic.documents import make_document
 from worker.synthetic.drawing import as_image, as_pdf, as_png
@@ -39,7 +39,7 @@ def sample_file(project_slug: str, seed: int) -> tuple[str, bytes, dict[str, Val
 
 def write_labelled_folder(project_slug: str, seeds: tuple[int, ...], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    fields = STATEMENT_FIELDS if project_slug == "statements" else BUILTIN_PROJECTS[project_slug][2]
+    fields = BUILTIN_PROJECTS[project_slug][2]
     names = [field.name for field in fields if not field.columns]
     answers = {}
     for seed in seeds:

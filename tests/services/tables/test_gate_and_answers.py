@@ -1,19 +1,20 @@
 import pytest
 
 from reviewapp.models import ConfirmedDocument, Count, Field, Project, State
-from reviewapp.schema.builtin import STATEMENT_FIELDS
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.tables import LINES
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.results import result_of
 from reviewapp.services.learning import refitting, retraining
-from reviewapp.services.operations import pilot
+from reviewapp.services.operations import demo, pilot
 from reviewapp.services.projects import definitions
 from reviewapp.services.review import reviews
+from reviewapp.services.scoring import pipeline
 from reviewapp.services.scoring.dry_run import result_with_tables
 from tests.factories import accept_by_hand, answer, make_document
 from tests.services.tables.conftest import REFUND, TEA, lines_of, purchase
+from worker import engine
 
 
 def test_a_table_that_does_not_add_up_goes_to_a_person_with_its_wrong_row(shop):
@@ -83,8 +84,8 @@ def test_tables_are_kept_out_of_training(shop, admin):
 
     for _ in range(2):
         answer(purchase(shop, sure=0.5), admin, vendor="Acme")
-    retraining.retrain(engine := Engine(), shop)
-    assert engine.names == {"vendor", "tax", "total"}
+    retraining.retrain(trainer := Engine(), shop)
+    assert trainer.names == {"vendor", "tax", "total"}
     with pytest.raises(Refused, match="only tables"):
         retraining.request(definitions.create("rows", Kind.DOCUMENTS, [LINES]))
 
@@ -96,7 +97,7 @@ def test_a_pilot_copies_the_columns(db):
 
 
 def test_a_statement_is_held_for_a_large_payment_or_as_a_copy_but_not_for_its_balance(db):
-    project = definitions.create("statements", Kind.DOCUMENTS, STATEMENT_FIELDS)
+    project = definitions.create_builtin("statements")
     accept_by_hand(project)
     Project.objects.filter(pk=project.pk).update(amount_limit=1000)
 
@@ -116,3 +117,14 @@ def test_a_statement_is_held_for_a_large_payment_or_as_a_copy_but_not_for_its_ba
     assert reasons("456", "-900.00", "4100.00") == []
     assert reasons("123", "-900.00", "4100.00") == [Reason.DUPLICATE]
     assert reasons("123", "-1900.00", "3100.00") == [Reason.OVER_LIMIT]
+
+
+def test_the_demo_reads_and_answers_a_statement(admin, monkeypatch):
+    project = definitions.create_builtin("statements")
+    monkeypatch.setattr(demo, "LEFT_TO_REVIEW", 0)
+    demo.prepare("a demo password")
+    for _ in range(2):
+        demo.Simulation(engine, items=1).step()
+        pipeline.score_waiting(engine, Kind.DOCUMENTS)
+    rows = result_of(project.items.get(state=State.DONE))["fields"]["transactions"]["value"]
+    assert rows == engine.sample("statements", 0)[2]["transactions"]

@@ -172,12 +172,12 @@ def test_the_command_defines_tables(command):
             command("project", "add-field", "repairs", "--field", field)
 
 
-def test_the_pages_add_tables_and_a_built_in_project(bills, site):
+def test_the_pages_add_tables_and_a_statements_project(bills, site):
     site.post("/projects/bills/fields", {"name": "Tax lines", "type": "text"})
     own = {"name": "Parts", "type": "table", "columns": "Part, Price: Amount"}
     assert "Price (amount)" in site.post("/projects/bills/fields", own, follow=True).text
     assert bills.fields.get(name="tax_lines").spec == TAX_LINES
-    assert 'value="invoices"' in site.get("/new-project").text
-    site.post("/new-project", {"ready_made": "invoices"})
-    assert Project.objects.get(slug="invoices").name == "Invoices"
-    assert 'value="invoices"' not in site.get("/new-project").text
+    assert 'value="statements"' in site.get("/new-project").text
+    site.post("/new-project", {"ready_made": "statements"})
+    assert Project.objects.get(slug="statements").has_statements
+    assert 'value="statements"' not in site.get("/new-project").text
