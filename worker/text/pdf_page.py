@@ -1,6 +1,7 @@
 """Read one PDF page: from its text layer where that can be trusted, and by OCR elsewhere."""
 
 import math
+import re
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import pypdfium2 as pdfium
 from rapidfuzz import fuzz
 
 from reviewapp.schema.readings import Box
+from reviewapp.schema.values.currencies import CJK
 from worker.files import pdf
 from worker.text.ocr import page_reader
 from worker.text.ocr.detect import find_lines
@@ -31,7 +33,7 @@ def read_pdf_page(page: pdfium.PdfPage) -> tuple[np.ndarray, list[Run]]:
         pixels = pdf.render(page, DRAWN_PIXELS)
         covered = covered_characters(page, pixels, DRAWN_PIXELS)
         layer = read_layer(page, pixels.shape[1], pixels.shape[0], covered)
-        runs = [run for run in layer.runs if np.ptp(_area(pixels, bounds(run))) > 16]
+        runs = [run for run in layer.runs if _is_meant_to_show(pixels, run)]
         doubtful = layer.has_holes or _is_loose(runs) or _is_stamp(page, runs)
         if not doubtful and _matches_print(pixels, runs):
             return pixels, runs + _read_rest(page, pixels, runs)
@@ -51,6 +53,11 @@ def _is_scan(page: pdfium.PdfPage) -> bool:
         elif _page_share(page, part) > 0.9:
             hidden = [True] * len(hidden)
     return 2 * sum(hidden) >= len(hidden)
+
+
+def _is_meant_to_show(pixels: np.ndarray, run: Run) -> bool:
+    """White on white is not. But CJK fonts are often left out of a PDF, and servers lack them."""
+    return bool(np.ptp(_area(pixels, bounds(run))) > 16 or re.search(f"[{CJK}]", _letters(run)))
 
 
 def _is_loose(runs: list[Run]) -> bool:

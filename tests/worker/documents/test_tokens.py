@@ -197,3 +197,7 @@ def test_no_character_is_lost_or_repeated():
     for _ in range(1500):
         line = " ".join("".join(rng.choices(pieces, k=rng.randint(1, 25))).split())
         assert join(tokenize(typed(line))) == line
+
+
+def test_a_decimal_comma_does_not_part_a_number():
+    assert [t.amount for t in tokenize(typed("71,9  0,500"))] == [Decimal("71.9"), Decimal("0.5")]

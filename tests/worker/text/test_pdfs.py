@@ -5,6 +5,8 @@ import pypdfium2 as pdfium
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
 from tests.worker.files.samples import (
     LETTER,
@@ -250,3 +252,14 @@ def test_a_note_up_the_margin_stays_in_one_line():
         "730,64",
         "EUR",
     ]
+
+
+def test_japanese_is_read_though_its_font_is_not_in_the_file():
+    pdfmetrics.registerFont(UnicodeCIDFont("HeiseiMin-W3"))
+
+    def paint(canvas):
+        typed(canvas)
+        canvas.setFont("HeiseiMin-W3", 11)
+        canvas.drawString(20, 30, "請求書")
+
+    assert words(read_text(pdf(paint), previews=False)[0]) == [*LETTER_WORDS, "請求書"]

@@ -44,6 +44,7 @@ _PATTERNS = [
         # Turkish puts the sign first.
         (Shape.PERCENT, rf"(?<![\d.,]){_RATE} ?%|(?<![\d.,])%\d\d?(?![.,]?\d)"),
         (Shape.AMOUNT, rf"\((?:{_BODY})\)|(?:{_BODY})(?:-(?![\w-])| ?CR\b)?"),
+        (Shape.NUMBER, rf"{_BARE}\d+,\d{{1,4}}(?![.,/]?{_ALNUM})"),  # 71,9 and 0,500
         # "145 200", but not a part of a telephone or account number.
         (Shape.NUMBER, rf"{_MINUS}?{_BARE}(?<![\d+)] )(?<!\+){_SPACED}(?![-.,/ ]?\d|{LETTER})"),
     )
