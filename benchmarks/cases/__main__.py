@@ -9,23 +9,24 @@ that a person must be asked. `benchmarks.cases.draw` makes such a folder.
 import argparse
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from benchmarks.text_cache import cached_text
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import UnreadableFile
+from reviewapp.schema.readings import FieldReading
 from reviewapp.schema.reasons import OVERRIDES
 from reviewapp.schema.values import same_value
-from worker.documents.fields.extract import extract
-from worker.text.read import read_text
+from worker import engine
 
 
-def faults(path: Path, case: dict[str, Any], cache: Path | None) -> tuple[dict[str, str], set[str]]:
+def faults(path: Path, case: dict[str, Any]) -> tuple[dict[str, str], set[str]]:
     """What was read in place of each wanted value that is wrong, and the reasons for review."""
     fields = BUILTIN_PROJECTS[case["project"]][2]
-    text = cached_text(path, cache) if cache else read_text(path.read_bytes(), previews=False)[0]
-    readings = extract(text, fields)
+    (content,) = engine.read(Kind.DOCUMENTS, [path.read_bytes()], previews=False)
+    if isinstance(content, UnreadableFile):
+        raise content
+    readings = cast(dict[str, FieldReading], engine.predict(content, fields, None))
     reasons = {str(r) for each in readings.values() for r in each.reasons if r in OVERRIDES}
     wrong = {
         spec.name: f"{readings[spec.name].value}, not {case['fields'][spec.name]}"
@@ -41,7 +42,6 @@ def faults(path: Path, case: dict[str, Any], cache: Path | None) -> tuple[dict[s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--cache", type=Path, help="keeps each file's words between runs")
     arguments = parser.parse_args()
     cases = json.loads((arguments.folder / "wanted.json").read_text("utf-8"))
     files = whole = values = wrong_values = alarms = 0
@@ -49,7 +49,7 @@ def main() -> None:
         if BUILTIN_PROJECTS[case["project"]][1] != Kind.DOCUMENTS:
             continue
         try:
-            wrong, reasons = faults(arguments.folder / name, case, arguments.cache)
+            wrong, reasons = faults(arguments.folder / name, case)
         except UnreadableFile as refusal:
             print(f"{name}: refused, and not counted. {refusal}")
             continue
