@@ -2,9 +2,11 @@
 
 import random
 from dataclasses import dataclass
+from decimal import Decimal
 
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
 from reviewapp.schema.fields import Value
+from reviewapp.schema.values.amounts import format_amount
 from worker.synthetic.countries import COUNTRIES
 from worker.synthetic.layouts.hotels import hotel_bill
 from worker.synthetic.layouts.invoices import invoice
@@ -49,6 +51,9 @@ def make_document(
     answers["vendor_tax_id"] = marked_text((run.text for run in sheet.runs), "vendor_tax_id")
     if is_tax_summed := answers["tax"] is None and "tax_line" in voice.truth:
         answers["tax"] = voice.truth["all_tax"]
+    for name in ("subtotal", "tax", "total", "amount_due") if voice.is_credit else ():
+        if amount := answers[name]:  # negative, however it is printed
+            answers[name] = format_amount(-abs(Decimal(str(amount))))
     printed = " ".join(plain(run.text) for run in sheet.runs)
     answers["currency"] = voice.country.currency
     if voice.country.currency not in printed and (

@@ -75,6 +75,7 @@ class Voice:
         self._wordy.seed_instance(rng.getrandbits(32))
         self.truth: dict[str, Value] = {}
         self.unclear: set[str] = set()  # fields that this document gives no clear answer for
+        self.is_credit = False
         self.upper = self.chance(0.45 if is_receipt else 0.15)
         self.colon = self.pick(":||:| :" if country.language == "fr" else ":|")
         self.tax_name = self.pick(country.taxes)

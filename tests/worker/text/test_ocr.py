@@ -35,6 +35,17 @@ def test_a_small_receipt_on_a_600_dpi_a4_scan():
     assert_boxes_cover_the_ink(text, preview)
 
 
+def test_a_close_set_column_of_prices_on_a_flatbed_keeps_every_price():
+    page = Image.new("L", (1760, 2280), "white")
+    prices = [f"{row % 7},{10 + 7 * row}" for row in range(8)]
+    pen, font = ImageDraw.Draw(page), ImageFont.load_default(34)
+    for row, price in enumerate(prices):
+        pen.text((900, 500 + 33 * row), "BREAD ROLL", "black", font)
+        pen.text((1400, 500 + 33 * row), price, "black", font)
+    text, _ = read_text(saved(page), previews=False)
+    assert [word for word in words(text) if "," in word] == prices
+
+
 def test_a_long_till_roll_is_read_to_its_end_with_no_line_twice():
     roll = Image.new("L", (300, 9000), "white")
     # Every 304 pixels, some lines fall across the joins between the detector's tiles.

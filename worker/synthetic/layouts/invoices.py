@@ -43,7 +43,7 @@ def invoice(voice: Voice) -> Sheet:
     sheet = Sheet(595, 842, rng.uniform(30, 65), font, rng.uniform(8, 10.5), rng.uniform(1.15, 1.7))
     sheet.y = rng.uniform(25, 80)
     vendor = parties.business(voice, False, 0.75) if voice.chance(0.95) else parties.person(voice)
-    is_credit = voice.chance(0.07)
+    is_credit = voice.is_credit = voice.chance(0.07)
     bill = make_bill(
         voice,
         rng.choice((1, 1, 2, 2, 3, 3, 4, 6, 9)) if voice.chance(0.97) else 30,
