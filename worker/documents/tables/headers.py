@@ -19,6 +19,7 @@ class Column:
     left: float
     right: float
     role: str | None
+    has_code: bool = False  # an article's number shares the column with its description
 
 
 @dataclass(slots=True, eq=False)
@@ -74,7 +75,7 @@ def find_headers(rows: list[Row]) -> list[Header]:
             continue
         roles = [column.role for column in headings(row)]
         known = set(roles) - {None}
-        if len(known) < 2 or 2 * roles.count(None) > len(roles) + 1:
+        if len(known) < 2 + bool(row.figures) or 2 * roles.count(None) > len(roles) + 1:
             continue
         header = header_at(rows, row)
         if header.has(*MONEY_ROLES) or {"description", "quantity"} <= known:
@@ -95,7 +96,7 @@ def header_at(rows: list[Row], row: Row) -> Header:
     """With the rows above and below that hold the rest of its wrapped headings."""
 
     def belongs(other: Row) -> bool:
-        reach = 1.35 * abs(other.index - row.index)
+        reach = 1.6 * abs(other.index - row.index)
         if other.figures or abs(distance(row, other)) > reach:
             return False
         found = headings(other)
@@ -114,7 +115,11 @@ def header_at(rows: list[Row], row: Row) -> Header:
             if len(same) == 1:
                 texts = (part.text, same[0].text) if other in above else (same[0].text, part.text)
                 same[0].text = " ".join(texts)
-                if same[0].role not in ("description", "date"):
+                roles = {same[0].role, part.role}
+                same[0].has_code |= roles == {"code", "description"}
+                if "description" in roles and roles <= {"description", "code", None}:
+                    same[0].role = "description"
+                elif same[0].role not in ("description", "date"):
                     same[0].role = heading_role(same[0].text)
             elif not same:
                 columns.append(part)
@@ -141,6 +146,8 @@ def headings(row: Row) -> list[Column]:
 
 def _continues(heading: list[Piece], piece: Piece) -> bool:
     if piece.run != heading[-1].run or piece.left - heading[-1].right > SPACE:
+        return False
+    if heading[-1].text.endswith("%") and len(heading[-1].text) > 1:
         return False
     # Till rolls leave only one space between headings, and these never share one.
     roles = {heading_role(heading[-1].text), heading_role(piece.text)}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import accumulate, groupby, pairwise, permutations
+from itertools import accumulate, groupby, islice, pairwise, permutations, takewhile
 
 from worker.documents.tables.headers import Header, header_above
 from worker.documents.tables.rows import Piece, Row, distance, overlap, text_of
@@ -38,20 +38,35 @@ class Choice:
     score: float
 
 
+@dataclass(frozen=True, slots=True)
+class Sums:
+    """What a table may add up to, without signs. Printed figures have their last row."""
+
+    tagged: Collection[Decimal]
+    captioned: dict[Decimal, int]
+    anywhere: dict[Decimal, int]
+
+
 def choose_amounts(
     rows: list[Row], headers: list[Header], totals: Collection[Decimal]
 ) -> Choice | None:
     """`totals` has the sums that the tagger read, without their signs."""
-    columns = [[_entry(row, p, headers) for row, p in column] for column in _columns(rows)]
-    printed: dict[Decimal, int] = {}  # each captioned sum, and the last row that has it
+    printed: dict[Decimal, int] = {}
     for row in rows:
         if row.money and "total" in row.meanings:
             printed |= {abs(piece.value): row.index for piece in row.money}
+    first_sum = min(printed.values(), default=len(rows))
+    columns = [
+        [_entry(row, piece, headers, row.index > first_sum) for row, piece in column]
+        for column in _columns(rows)
+    ]
+    anywhere = {abs(piece.value): row.index for row in rows for piece in row.money}
+    sums = Sums(totals, printed, anywhere)
     choices = [
-        _judge(stretch, column, totals, printed, cost)
+        _judge(stretch, column, sums, cost)
         for column in columns
         for entries, cost in _variants(column)
-        for stretch in _stretches(entries, column, {*totals, *printed})
+        for stretch in _stretches(entries, column, {*totals, *list(printed)[-MOST_STRETCHES:]})
     ]
     best = max(choices, key=lambda choice: choice.score, default=None)
     return best if best and best.score > 0 else None
@@ -73,7 +88,9 @@ def _columns(rows: list[Row]) -> list[list[tuple[Row, Piece]]]:
     """Figures that stand above each other, and, for crooked photos, the last of each row."""
     columns: list[list[tuple[Row, Piece]]] = []
     for row in rows:
-        for piece in row.money:
+        # "300" may stand among amounts that have cents.
+        is_whole = row.pieces[-1] in row.figures and sum(map(str.isdigit, row.pieces[-1].text)) < 10
+        for piece in dict.fromkeys(row.money + row.pieces[-1:] * is_whole):
             shared = [
                 (overlap(last.left, last.right, [piece]), at)
                 for at, (above, last) in enumerate(column[-1] for column in columns)
@@ -89,13 +106,17 @@ def _columns(rows: list[Row]) -> list[list[tuple[Row, Piece]]]:
     return columns + [last] * (last not in columns)
 
 
-def _entry(row: Row, piece: Piece, headers: list[Header]) -> Entry:
+def _entry(row: Row, piece: Piece, headers: list[Header], is_after_sum: bool) -> Entry:
     before = row.pieces[: row.pieces.index(piece)]
     is_product = bool(factors([p for p in before if p.number is not None], piece.value))
     # Further into a long text, "tax" or "total" is part of a description.
     runs = [words for run in row.runs if (words := [p for p in run if p.is_word and p in before])]
     is_bare = len(row.figures) <= 2
     captions = caption_meanings(text_of(runs[0][:4] + runs[-1][:4] * is_bare)) if runs else set()
+    if not is_after_sum and sum(map(len, runs)) > 1:  # "oil change", "protein bar"
+        captions.discard("payment")
+    if row.pieces[0].token.dates and "total" not in captions:  # a hotel charges tax by the night
+        captions.clear()
     captions |= row.meanings & {"carried"}
     header = header_above(headers, row)
     return Entry(row, piece, piece.value, header, is_product, frozenset(captions))
@@ -104,6 +125,8 @@ def _entry(row: Row, piece: Piece, headers: list[Header]) -> Entry:
 def _variants(column: list[Entry]) -> Iterator[tuple[list[Entry], float]]:
     """Ways to read a column, each with what it costs to prefer it to the plainest."""
     column = [entry for entry in column if entry.is_product or "carried" not in entry.captions]
+    with_whole = [entry for entry in column if not entry.is_sum]
+    column = [entry for entry in column if entry.piece.is_money or _is_headed_amount(entry)]
     plain = [entry for entry in column if not entry.is_sum]
     yield plain, 0.0
     signed = [
@@ -112,12 +135,18 @@ def _variants(column: list[Entry]) -> Iterator[tuple[list[Entry], float]]:
     ]
     others = (
         signed,
+        with_whole,
         [entry for entry in plain if "discount" not in entry.captions],  # already taken off
         [entry for entry in plain if _has_quantity(entry)],  # the rest are notes on these
         [entry for entry in plain if any(piece.is_word for piece in entry.row.pieces)],
         column,  # a product may be called "Total Care"
     )
     yield from ((entries, 1.5) for entries in others if entries != plain)
+
+
+def _is_headed_amount(entry: Entry) -> bool:
+    header = entry.header
+    return bool(entry.is_product and header and header.role_of(entry.piece) in ("amount", "price"))
 
 
 def _has_quantity(entry: Entry) -> bool:
@@ -144,8 +173,8 @@ def _stretches(
     sums_above = dict(
         zip((e.row for e in column), accumulate(e.is_sum for e in column), strict=True)
     )
-    for _, group in groupby(entries, lambda e: (sums_above[e.row], _layout(e.header))):
-        yield list(group)
+    groups = groupby(entries, lambda entry: (sums_above[entry.row], _layout(entry.header)))
+    yield from (list(group) for _, group in islice(groups, MOST_STRETCHES))
 
 
 def _layout(header: Header | None) -> tuple[str | None, ...]:
@@ -153,48 +182,59 @@ def _layout(header: Header | None) -> tuple[str | None, ...]:
     return tuple(column.role for column in header.columns) if header else ()
 
 
-def _judge(
-    entries: list[Entry],
-    column: list[Entry],
-    totals: Collection[Decimal],
-    printed: dict[Decimal, int],
-    cost: float,
-) -> Choice:
+def _judge(entries: list[Entry], column: list[Entry], sums: Sums, cost: float) -> Choice:
     """The score adds up the evidence for and against, in rough log odds."""
     first, last, count = entries[0], entries[-1], len(entries)
     total = abs(sum(entry.amount for entry in entries))
+    own = {entry.row for entry in entries}
+    column = [e for e in column if e.piece.is_money or e.is_sum or e.row in own]
     before = [entry for entry in column if entry.row.index < first.row.index]
     after = [entry for entry in column if entry.row.index > last.row.index]
     inside = column[len(before) : len(column) - len(after)]
     charged = sum(bool(entry.amount) for entry in entries)
     is_several = charged > 1
     is_followed = next((abs(entry.amount) for entry in after if entry.amount), None) == total
+    products = sum(entry.is_product for entry in entries)
     adds_up = bool(total) and (
-        total in totals or printed.get(total, -1) > last.row.index or (is_followed and is_several)
+        total in sums.tagged
+        or sums.captioned.get(total, -1) > last.row.index
+        or (is_followed and (is_several or first.is_product))
+        or (products > 1 and sums.anywhere.get(total, -1) > last.row.index)
     )
     score = 1 + min(count, 8) / 4 - cost
-    score += adds_up * (5 + is_several + is_followed + (total in totals))
-    score += 2.5 * sum(entry.is_product for entry in entries) / max(charged, 1)
+    score += adds_up * (5 + is_several + is_followed + (total in sums.tagged))
+    score += 2.5 * products / max(charged, 1)
     score -= 7 * sum(entry.is_sum for entry in entries) / count + 3 * first.is_sum
     score -= 2.5 * (len({_layout(entry.header) for entry in entries}) - 1)
     score -= min(3, sum(entry.is_sum and "carried" not in entry.captions for entry in inside))
+    # What follows the last subtotal, such as shipping, is an adjustment and not a line.
+    tail = list(takewhile(lambda entry: "total" not in entry.captions, reversed(inside)))
+    score -= 3 * (len(tail) < min(len(inside), 4) and not any(e.is_product for e in [last, *tail]))
     score -= sum(
         FAR < distance(a.row, b.row) < float("inf") and not a.header for a, b in pairwise(entries)
     )
     score -= not any(piece.is_word for entry in entries for piece in entry.row.pieces)
-    header = first.header
-    if header and not (before and before[-1].row.index > header.last):
-        role = header.role_of(first.piece)
-        score += 2 * header.has("description", "quantity") + (role == "amount")
-        score -= 3 * (role in ("tax", "quantity", "discount", "balance"))
-        score -= 2 * (role == "price" and header.has("amount"))
-        score -= 4 * (header.has("tax") and not header.has("description", "quantity", "price"))
-    elif before and distance(before[-1].row, first.row) < FAR:
-        # Under the sums come payments and tax, and a table does not start halfway.
-        score -= 6 if any(entry.is_sum for entry in before[-6:]) else min(6, 1.5 * len(before))
-    elif any(entry.is_sum for entry in before):
-        score -= 2
+    score += _start_score(first, before)
     if after and not after[0].is_sum and not is_followed:
         score -= 1.5 * (distance(last.row, after[0].row) < FAR)
     # One amount that equals the total may well be the total.
-    return Choice(entries, adds_up and (is_several or first.is_product or bool(header)), score)
+    return Choice(
+        entries, adds_up and (is_several or first.is_product or bool(first.header)), score
+    )
+
+
+def _start_score(first: Entry, before: list[Entry]) -> float:
+    """A table starts under its header. It does not start halfway, nor under the sums."""
+    header = first.header
+    if header and not (before and before[-1].row.index > header.last):
+        role = header.role_of(first.piece)
+        return (
+            2 * header.has("description", "quantity")
+            + (role == "amount")
+            - 3 * (role in ("tax", "quantity", "discount", "balance"))
+            - 2 * (role == "price" and header.has("amount"))
+            - 4 * (header.has("tax") and not header.has("description", "quantity", "price"))
+        )
+    if before and distance(before[-1].row, first.row) < FAR:
+        return -6 if any(entry.is_sum for entry in before[-6:]) else -min(6, 1.5 * len(before))
+    return -2 * any(entry.is_sum for entry in before)

@@ -22,8 +22,11 @@ from worker.documents.tables.wrapping import wrapped_rows
 # How far a cell is trusted where only its own row's arithmetic holds, and where none does.
 MULTIPLIES, UNPROVEN = 0.8, 0.45
 WRAPPED_TEXT = 0.94  # no sum shows where a description ends
-_NOTE = re.compile(r"[•*]|[^:]{2,40}: ?\S*\d")  # "GTIN: 4012345", under a description
+_NOTE = re.compile(
+    r"[•*]|[^:]{2,40}: ?\S*\d|[^\W\d][\w.-]* ?: \S"
+)  # "GTIN: 4012345", under a description
 _TIMES = re.compile(r"[x×*@à]|pcs?|ea|stk?|kg|pc\.", re.IGNORECASE)
+_CODE = re.compile(r"\S*\d\S*")
 _COUNT = re.compile(r"(\d{1,3}) ?[x×]?", re.IGNORECASE)
 
 
@@ -98,7 +101,8 @@ def _quantity_and_price(entry: Entry, block: list[Row]) -> tuple[Piece | None, P
         named -= role(quantity) == "code"
         is_whole, is_first = quantity.value % 1 == 0, quantity.left < price.left
         is_each = price.value == entry.amount
-        return is_each and not quantity.is_money, named, not quantity.is_money, is_whole, is_first
+        is_count = not quantity.is_money
+        return named == 2, is_each and is_count, named, is_count, is_whole, is_first
 
     figures = [[p for p in row.figures if p is not entry.piece] for row in near]
     for own in figures:
@@ -150,7 +154,9 @@ def _wrapped(entry: Entry, block: list[Row], main: Row, used: list[Piece]) -> li
             break
         if part and (_has_name(row, entry) or not any(piece in row.pieces for piece in used)):
             parts.append(part)
-    return [part for part in parts if part]
+    parts = [part for part in parts if part]
+    has_code = entry.header and any(column.has_code for column in entry.header.columns)
+    return parts[1:] if has_code and parts[1:] and _CODE.fullmatch(text_of(parts[0])) else parts
 
 
 def _text(row: Row, entry: Entry, used: list[Piece]) -> list[Piece]:
