@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
+from reviewapp.schema.limits import UnreadableFile
+from reviewapp.schema.tables import MAX_ROWS
 from reviewapp.schema.values import MAX_LENGTH, clean_text
 from worker.einvoices.files import Element
 
@@ -53,9 +55,11 @@ class Tree:
     def all(self, parent: Element | None, *paths: str) -> list[Element]:
         if parent is None:
             return []
-        return [
-            found for path in paths for found in parent.iterfind("{*}" + path.replace("/", "/{*}"))
-        ]
+        each_path = (parent.iterfind("{*}" + path.replace("/", "/{*}")) for path in paths)
+        found = list(islice(chain.from_iterable(each_path), MAX_ROWS + 1))
+        if len(found) > MAX_ROWS:
+            raise UnreadableFile(f"This e-invoice is over the limit of {MAX_ROWS:,} lines.")
+        return found
 
     def one(self, parent: Element | None, *paths: str) -> Element | None:
         return next(iter(self.all(parent, *paths)), None)

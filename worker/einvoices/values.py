@@ -10,10 +10,9 @@ from decimal import Decimal
 from stdnum import iban
 
 from reviewapp.schema.fields import FieldSpec, FieldType
-from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import Candidate, CellReading, FieldReading, RowReading
 from reviewapp.schema.reasons import Reason
-from reviewapp.schema.tables import LINES, MAX_ROWS, TAX_LINES
+from reviewapp.schema.tables import LINES, TAX_LINES
 from reviewapp.schema.values.amounts import format_amount, format_number
 from worker.einvoices.invoice import PRO_FORMA, Invoice, Texts
 
@@ -37,8 +36,6 @@ _IBAN_SHAPE = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{10,30}")
 def readings_of(invoice: Invoice) -> dict[str, FieldReading]:
     """A reading for each field, with no words yet. One that is malformed, or is mandatory and
     missing, has no value and the reason XML_FAULT."""
-    if len(invoice.lines) + len(invoice.tax_lines) > MAX_ROWS:
-        raise UnreadableFile(f"This e-invoice is over the limit of {MAX_ROWS:,} lines.")
     head = invoice.head | _implied(invoice)
     # A credit note gives its amounts as positive, unless its sender has already turned them.
     sign = -1 if invoice.is_credit_note and (_decimal(head["total"]) or 0) >= 0 else 1
