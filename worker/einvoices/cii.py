@@ -85,7 +85,7 @@ def _lacks(tree: Tree) -> frozenset[str]:
     profile = tree.text(tree.root, "*/GuidelineSpecifiedDocumentContextParameter/ID").lower()
     if profile.endswith(":minimum"):
         return _MINIMUM_LACKS
-    is_old_basic = tree.root.tag.endswith("Document") and profile.endswith(":basic")
+    is_old_basic = profile.startswith("urn:ferd:") and profile.endswith(":basic")
     return _OLD_BASIC_LACKS if is_old_basic else frozenset()
 
 

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 Element = etree._Element
 UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
 CII_ROOTS = ("CrossIndustryInvoice", "CrossIndustryDocument")  # the second is ZUGFeRD 1
+CII_DRAFT = "{urn:un:unece:uncefact:data:standard:CBFBUY:5}Invoice"  # before ZUGFeRD 1.0
 ENVELOPE = "StandardBusinessDocument"  # Peppol's
 LATEST_ROOT = 65_536  # bytes
 MOST_ATTACHMENTS = 50
@@ -62,9 +63,13 @@ def attached(data: bytes) -> list[Element]:
     return [root for root in found if root is not None]
 
 
+def is_cii(tag: str) -> bool:
+    return tag.rpartition("}")[2] in CII_ROOTS or tag == CII_DRAFT
+
+
 def _is_invoice(tag: str) -> bool:
     namespace, _, name = tag.lstrip("{").rpartition("}")
-    return name in CII_ROOTS or (name in ("Invoice", "CreditNote") and namespace.startswith(UBL))
+    return is_cii(tag) or (name in ("Invoice", "CreditNote") and namespace.startswith(UBL))
 
 
 class _RootReached(Exception):

@@ -24,7 +24,7 @@ def read_document(data: bytes, previews: bool) -> Content:
 
 
 def _parse(root: files.Element) -> Invoice:
-    invoice = cii.parse(root) if root.tag.endswith(files.CII_ROOTS) else ubl.parse(root)
+    invoice = cii.parse(root) if files.is_cii(root.tag) else ubl.parse(root)
     if not any(invoice.head[name] for name in values.MANDATORY):
         raise UnreadableFile("This e-invoice is empty: it has no number, seller or total.")
     return invoice

@@ -144,6 +144,8 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
     for reason in [] if entry.answered else reasons_shown(entry, item):
         if reason == Reason.TABLE_MISMATCH:
             continue  # the table shows its own sum, which follows the typing
+        if reason == Reason.EXACT:
+            continue  # it is shown in place of the confidence
         if reason in OVERRIDES:
             row.warnings.append(reason.sentence)
         elif reason not in GATE_REASONS:
@@ -153,8 +155,8 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
 
 
 def _add_confidence(row: Row, entry: Entry) -> None:
-    if not (entry.answered or row.left_empty or entry.is_exact):
-        row.confidence = percent(entry.confidence)
+    if not (entry.answered or row.left_empty):
+        row.confidence = "XML" if entry.is_exact else percent(entry.confidence)
     row.scores = scores_of(entry)
     if (members := entry.prediction.member_scores) is not None:
         row.level = f"{entry.scores['ensemble']:.2f}"

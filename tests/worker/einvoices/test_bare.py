@@ -31,6 +31,7 @@ FORMS = {
     "ubl": ubl(),
     "cii": cii(),
     "zugferd 1": cii(*AS_ZUGFERD_1, root="CrossIndustryDocument"),
+    "zugferd draft": cii(*AS_ZUGFERD_1, root="Invoice").replace(b"Invoice:100", b"CBFBUY:5"),
     "envelope": b"<StandardBusinessDocument><Header/>%s</StandardBusinessDocument>" % ubl(),
     "utf-16": ('<?xml version="1.0" encoding="UTF-16"?>' + ubl().decode()).encode("utf-16"),
     "blank line first": b'\xef\xbb\xbf\r\n<?xml version="1.0"?><!-- a -->' + cii(),
