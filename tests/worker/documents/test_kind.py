@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from reviewapp.schema.builtin import INVOICE_FIELDS, RECEIPT_FIELDS
@@ -51,6 +53,23 @@ def test_titles_count_and_captions_do_not(title, caption, kind):
 )
 def test_small_print_is_no_title(more):
     assert kind_of(tokenize(titled("Invoice", more=more)), None) is None
+
+
+@pytest.mark.parametrize(
+    ("title", "kind"),
+    [
+        ("Quote for repairs", Reason.QUOTATION),
+        ("Business Bank Statement", Reason.STATEMENT),
+        ("Estimate Builders Ltd", None),
+    ],
+)
+def test_a_large_title_may_have_more_words(title, kind):
+    text = titled(title)
+    words = [
+        replace(w, box=(*w.box[:3], w.box[3] + 0.005)) if w.text in title.split() else w
+        for w in text.words
+    ]
+    assert kind_of(tokenize(replace(text, words=words)), None) == kind
 
 
 def test_an_order_is_questioned_among_invoices_but_serves_as_a_receipt():

@@ -102,6 +102,11 @@ def test_the_currency(form, details, currency):
     assert reading.signals["currency_printed"] == ("€" in form or "USD" in str(details))
 
 
+def test_a_dinar_named_in_a_caption_has_three_decimals():
+    readings = read_invoice([("Subtotal", "204.072"), ("Tax", "10.204"), ("Total (KD)", "214.276")])
+    assert (readings["total"].value, readings["currency"].value) == ("214.276", "KWD")
+
+
 def test_a_currency_from_the_language_alone_is_less_sure_than_a_printed_one():
     till = "Kiosk\nKvitto 2023-04-05\nKaffe      30,00\nAtt betala   30,00{}"
     guessed, printed = (

@@ -96,6 +96,8 @@ def _fit(name: str, caption: str, is_credit: bool) -> float:
     if name == "invoice_number":
         return FITTING_ODDS if is_own_credit else 1
     is_due, is_issued = bool(_DUE.search(caption)), bool(_ISSUED.search(caption))
+    if is_credit and name == "due_date" and not is_due:
+        return UNFITTING_ODDS
     if is_credit and not is_own_credit and _INVOICE.search(caption):
         return 0.2
     is_issued = is_issued or (is_credit and bool(_PLAIN_DATE.fullmatch(caption)))

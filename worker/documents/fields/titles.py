@@ -46,6 +46,7 @@ _PLAIN_ORDER = re.compile(
     r"(?:your |ihre? |votre )?(?:order|bestellung|auftrag|commande|pedido|ordine|comanda)"
     r"(?!.*(?:confirm|bestat|bevest|bekr|acknow|acquisto|form))"
 )
+_FOR = frozenset({"for", "fur", "uber", "pour", "voor", "para", "per"})
 _ADDRESSEE = re.compile(r"\W*(?:to|ad+ress?e?|an|a)\W*")  # "Bill to" is no title
 # In German, a customer who writes the vendor's invoice for them also calls it "Gutschrift".
 _SELF_BILLING = re.compile(r"self.?bill|gutschrifts?verfahren|selbst ?ausgestellt|\b389\b")
@@ -135,7 +136,19 @@ def _title(segment: Segment, text: str) -> _Title | None:
         ):
             is_caption = head not in _kinds() or bool(re.search(r"[\w:#]", rest))
             return _Title(kind, segment, size, is_caption)
-    return None
+    return _in_long_title(segment, [word[0] for word in words])
+
+
+def _in_long_title(segment: Segment, words: list[str]) -> _Title | None:
+    """Large print may say more: "Estimate for works", "Customer Account Statement"."""
+    size = segment.box[3] - segment.box[1]
+    if size < LARGE or len(words) > LONGEST_TITLE:
+        return None
+    # One such word among others may well be a firm's name, unless "for" follows it.
+    heads = [words[:end] for end in range(1, len(words) - 1) if words[end] in _FOR]
+    pairs = [words[start : start + 2] for start in range(len(words) - 1)]
+    kinds = [kind for phrase in heads + pairs if (kind := _kinds().get(_key("".join(phrase))))]
+    return _Title(kinds[0], segment, size, False) if kinds else None
 
 
 def _is_stamp(title: _Title, priced: set[int]) -> bool:

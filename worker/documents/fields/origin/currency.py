@@ -146,6 +146,7 @@ def _marks(token: Token) -> list[str]:
         if not mark.isalpha()
         or mark.startswith("EURO")
         or mark in ("ZŁ", "KČ")
+        or f"({mark})" in token.text.upper()
         or (len(mark) > 2 and mark in token.text)
         or token.text.strip("():") == mark == "RM"
     ]
