@@ -32,7 +32,7 @@ _CODES = (
     "AED SAR THB IDR PHP KRW ILS ARS CLP COP ISK BGN HRK RSD UAH MKD MDL TWD VND QAR EGP PYG IQD "
     "KWD BHD OMR JOD TND LYD NGN KES PKR LKR"
 )
-# These are also words and abbreviations. They count only in this case, next to a number or in brackets.
+# These are also words, so they count only in this case, beside a number or in brackets.
 _AFTER_NUMBER = ("Ft", "FT", "lei", "Lei", "LEI", "kn", "Kn", "KN", "Kc", "KC", "zl", "ZL", "DT")
 _BESIDE_NUMBER = ("TL", "TRY", "RUB", "KD", "BD", "JD", "円", "元", "원")
 # Chinese, Japanese and Korean put no spaces around a number, so their letters do not join onto one.
@@ -53,7 +53,7 @@ _ANYWHERE = {*SIGNS, *SHARED_SIGNS, *_CODES.split()} - {*_AFTER_NUMBER, *_BESIDE
 # A pattern for any currency's sign or code in running text.
 CURRENCY = (
     rf"(?:(?i:{_pattern_of(_ANYWHERE)})|(?-i:(?:{_pattern_of(_BESIDE_NUMBER)})(?= ?\d+[.,]\d)"
-    rf"|(?<=\()(?:{_pattern_of(_BESIDE_NUMBER + ('Ft', 'DT', 'lei'))})(?=\))"  # "Total (KD)"
+    rf"|(?<=\()(?:{_pattern_of((*_BESIDE_NUMBER, 'Ft', 'DT', 'lei'))})(?=\))"  # "Total (KD)"
     rf"|(?:(?<=\d)|(?<=\d )|(?<=,- ))(?:{_pattern_of(_AFTER_NUMBER + _BESIDE_NUMBER)})))"
 )
 

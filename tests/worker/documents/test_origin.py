@@ -68,7 +68,7 @@ def test_a_due_date_alone_is_not_the_date():
     [
         ("Due Date: 2025-05-05", True),
         ("Shipped on 2026-04-03\nDelivered on 2026-04-04", True),
-        ("Guaranteed until 2026-04-05", False),
+        ("Guaranteed until 2026-04-05\nCover ends on 2026-04-05", False),
     ],
 )
 def test_a_date_far_from_the_others(more, is_unlikely):

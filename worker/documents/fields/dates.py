@@ -14,7 +14,7 @@ from worker.documents.tagger.candidates import Option
 from worker.documents.tokens.patterns import Shape
 from worker.documents.tokens.tokens import Token
 
-FAR = 400  # days
+CLOSE, FAR = 62, 400  # days
 
 
 class Dates:
@@ -83,7 +83,8 @@ class Dates:
                 return {"date": [reason], "due_date": [reason]}
         others = [t for t in self.tokens if t.shape == Shape.DATE and t is not self.issued]
         is_near = any(abs((day - issued).days) <= FAR for t in others for day in t.dates)
-        # One distant date is usually a warranty's end or a law's. Two that agree outvote this one.
-        days_apart = [abs((a.dates[0] - b.dates[0]).days) for a, b in pairwise(others)]
-        is_outvoted = not is_near and any(gap <= 62 for gap in days_apart)
+        # One distant date, however often it is printed, is usually a warranty's end or a law's.
+        # Two that are close to each other outvote this one.
+        distinct = sorted({token.dates[0] for token in others})
+        is_outvoted = not is_near and any((b - a).days <= CLOSE for a, b in pairwise(distinct))
         return {"date": [Reason.UNLIKELY_DATE] * is_outvoted}
