@@ -24,7 +24,11 @@ def find_payments(pixels: np.ndarray) -> Iterator[tuple[dict[str, str], Box]]:
         grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     scale = grey.shape[1] / pixels.shape[1]
     codes = zxingcpp.read_barcodes(
-        grey, zxingcpp.BarcodeFormat.QRCode, try_rotate=False, try_downscale=False, try_invert=False
+        grey,
+        zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode),
+        try_rotate=False,
+        try_downscale=False,
+        try_invert=False,
     )
     for code in codes:
         if values := parse_payment(code.text):

@@ -69,7 +69,7 @@ def _has_ink(pixels: np.ndarray) -> bool:
     """More dark, thin marks than the dust and shadows on the blank back of a scanned sheet."""
     grey = cv2.extractChannel(pixels, 1)
     marks = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)) > DARK_MARK
-    return np.count_nonzero(marks) > FEWEST_INKED
+    return bool(np.count_nonzero(marks) > FEWEST_INKED)
 
 
 def _has_merged_lines(quads: np.ndarray, text_height: float) -> bool:
