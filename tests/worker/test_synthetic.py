@@ -46,5 +46,5 @@ def test_a_sample_is_read_from_its_file(project):
     fields = [field for field in BUILTIN_PROJECTS[project][2] if field.name in values]
     readings = extract(read_text(data, previews=False)[0], fields)
     assert [
-        f.name for f in fields if not same_value(f.type, readings[f.name].value, values[f.name])
+        f.name for f in fields if not same_value(f.type, readings[f.name].predicted, values[f.name])
     ] == []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
-from reviewapp.schema.fields import Value
+from reviewapp.schema.fields import Row, Value, rows_of
 from reviewapp.schema.values.amounts import format_amount
 from worker.synthetic.countries import COUNTRIES
 from worker.synthetic.layouts.hotels import hotel_bill
@@ -22,6 +22,7 @@ class MadeUpDocument:
     sheet: Sheet
     answers: dict[str, Value]
     is_tax_summed: bool  # only the tax for each rate is printed
+    lines: list[Row]  # of a full invoice, with signs as printed
 
 
 # For each project, its layouts and how often each is drawn.
@@ -63,4 +64,4 @@ def make_document(
     if is_receipt:
         voice.unclear |= {"invoice_number", "amount_due", "po_number"}
     clear = {name: value for name, value in answers.items() if name not in voice.unclear}
-    return MadeUpDocument(sheet, clear, is_tax_summed)
+    return MadeUpDocument(sheet, clear, is_tax_summed, rows_of(voice.truth.get("lines")))

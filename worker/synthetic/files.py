@@ -34,6 +34,10 @@ def sample_file(project_slug: str, seed: int) -> tuple[str, bytes, dict[str, Val
     values = {name: document.answers[name] for name in names if name in document.answers}
     if project_slug == "receipts":
         return f"receipt-{seed}.png", as_png(as_image(document.sheet)), values
+    amounts = [values.get("total"), *(row["amount"] for row in document.lines)]
+    signs = {str(amount).startswith("-") for amount in amounts}
+    if document.lines and len(signs) == 1:  # a credit note may print no minus signs
+        values["lines"] = document.lines
     return f"invoice-{seed}.pdf", as_pdf(document.sheet), values
 
 

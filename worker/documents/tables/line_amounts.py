@@ -185,7 +185,7 @@ def _layout(header: Header | None) -> tuple[str | None, ...]:
 def _judge(entries: list[Entry], column: list[Entry], sums: Sums, cost: float) -> Choice:
     """The score adds up the evidence for and against, in rough log odds."""
     first, last, count = entries[0], entries[-1], len(entries)
-    total = abs(sum(entry.amount for entry in entries))
+    total = abs(sum((entry.amount for entry in entries), Decimal(0)))
     own = {entry.row for entry in entries}
     column = [e for e in column if e.piece.is_money or e.is_sum or e.row in own]
     before = [entry for entry in column if entry.row.index < first.row.index]

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from worker.documents.tables.days import PrintedDay, day_at
 from worker.documents.tables.headers import Header, header_above
-from worker.documents.tables.rows import Piece, Row, overlap, text_of
+from worker.documents.tables.rows import Piece, Row, distance, overlap, text_of
 from worker.documents.tables.unheaded import inferred_header
 from worker.documents.tables.vocabulary import caption_meanings, heading_role
 from worker.documents.tables.wrapping import wrapped_rows
@@ -14,6 +14,9 @@ from worker.documents.tables.wrapping import wrapped_rows
 MOVEMENTS = ("amount", "debit", "credit")
 BALANCE_CAPTIONS = {"opening", "closing", "carried"}
 WIDEST_WRAP = 2.3  # in line heights; statements are often loosely spaced
+FURTHEST_ROW = 5.0
+LONGEST_CELL = 10  # words
+_CENTS = re.compile(r"[.,]\d\d(?!\d)")
 _TRAILING_CREDIT = re.compile(r"CR\b", re.IGNORECASE)
 
 
@@ -96,7 +99,7 @@ def _under(rows: list[Row], headers: list[Header]) -> list[Payment]:
                 finished = header
             elif payments and own and not payment and not row.meanings & BALANCE_CAPTIONS:
                 _add_days_balance(payments[-1], row, header)
-        elif payment and (own or (is_open and day)):
+        elif payment and (own or (is_open and day and _may_lack_date(payment, payments, rows))):
             is_amount_last |= bool(begun and not own)
             day = payment.day = own or day
             payment.section = section
@@ -113,6 +116,20 @@ def _under(rows: list[Row], headers: list[Header]) -> list[Payment]:
     for payment, block in zip(payments, blocks, strict=True):
         payment.description = [piece for row in block for piece in _text(row, payment)]
     return payments
+
+
+def _may_lack_date(payment: Payment, earlier: list[Payment], rows: list[Row]) -> bool:
+    """Small print has amounts too, but it is set apart, or runs across the columns."""
+    row, piece = payment.row, payment.amount.piece
+    run = next(run for run in row.runs if piece in run)
+    is_apart = FURTHEST_ROW < distance(rows[row.index - 1], row) < float("inf")
+    is_round = bool(earlier) and _has_cents(earlier[-1].amount.piece) and not _has_cents(piece)
+    is_sentence = len(run) > LONGEST_CELL or _is_footnote(row, payment.header)
+    return bool(payment.balance) or not (is_apart or is_round or is_sentence)
+
+
+def _has_cents(piece: Piece) -> bool:
+    return bool(_CENTS.search(piece.text))
 
 
 def _section(row: Row, header: Header | None) -> int:
@@ -153,8 +170,9 @@ def _add_days_balance(payment: Payment, row: Row, header: Header) -> None:
 def _day_in(row: Row, header: Header) -> PrintedDay | None:
     role = "date" if header.has("date") else "value_date"
     column = next((column for column in header.columns if column.role == role), None)
-    if column is None:  # each day has a heading
-        return day_at(row.pieces) or day_at(row.pieces[1:])
+    if column is None:  # each day has a heading, or the column has one that is not known
+        unnamed = [run for run in row.runs if header.column_of(run).role is None]
+        return next(filter(None, map(day_at, [row.pieces, *unnamed, row.pieces[1:]])), None)
     for at, piece in enumerate(row.pieces):
         if piece.left > column.right + 1:
             break

@@ -83,7 +83,9 @@ def _transaction(
     balance = payment.balance.piece if payment.balance else None
     return RowReading(
         {
-            "date": cell(day and str(day), printed, trust if day and is_order_sure else LIKELY),
+            "date": cell(
+                str(day) if day else None, printed, trust if day and is_order_sure else LIKELY
+            ),
             "description": text_cell(payment.description, trust if payment.description else LIKELY),
             "amount": amount_cell(ledger.amounts[at], payment.amount.piece, trust),
             "balance": amount_cell(ledger.balances[at], balance, trust),

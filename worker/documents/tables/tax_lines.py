@@ -100,7 +100,10 @@ def _adding_up(lines: list[TaxLine], tax: Decimal | None) -> list[TaxLine]:
     """The most lines whose tax is the document's."""
     subsets = (some for count in range(len(lines), 0, -1) for some in combinations(lines, count))
     for some in subsets if tax is not None else ():
-        if abs(abs(sum(line.tax.value for line in some)) - abs(tax or 0)) <= CENT:
+        if (
+            abs(abs(sum((line.tax.value for line in some), Decimal(0))) - abs(tax or Decimal(0)))
+            <= CENT
+        ):
             return list(some)
     return []
 

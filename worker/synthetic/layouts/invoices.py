@@ -2,6 +2,7 @@
 
 from stdnum import iban as ibans
 
+from reviewapp.schema.fields import Row
 from worker.synthetic import parties
 from worker.synthetic.bill import Bill, make_bill
 from worker.synthetic.layouts.invoice_head import (
@@ -165,6 +166,8 @@ def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
                 for _ in columns
             ]
         )
+    printed: list[Row] = []
+    voice.truth["lines"] = printed
     for position, purchase in enumerate(bill.purchases, 1):
         cells = {
             "code": (str(position), str(position), voice.number(), voice.other_day())[code_kind],
@@ -176,10 +179,17 @@ def _purchases(sheet: Sheet, voice: Voice, bill: Bill) -> None:
             "amount": voice.money(purchase.amount, "purchase"),
         }
         rows.append([cells[column] for column in columns])
-        if voice.chance(0.15):
-            rows.append(
-                [mark("description", voice.words(4)) if c == "description" else "" for c in columns]
-            )
+        more = voice.words(4) if voice.chance(0.15) else ""
+        if more:
+            rows.append([mark("description", more) if c == "description" else "" for c in columns])
+        printed.append(
+            {
+                "description": f"{purchase.name} {more}".strip(),
+                "quantity": str(purchase.quantity) if "quantity" in columns else None,
+                "unit_price": f"{purchase.price:.2f}" if "price" in columns else None,
+                "amount": f"{purchase.amount:.2f}",
+            }
+        )
         if position == 20:
             carried = sum((purchase.amount for purchase in bill.purchases[:20]), voice.rounded(0))
             rows.append([*[""] * (len(columns) - 2), voice.say("carried"), voice.money(carried)])

@@ -53,6 +53,28 @@ def test_a_missing_last_page_does_not_add_up():
     assert readings["transactions"].reasons == [Reason.TABLE_MISMATCH]
 
 
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Your money with us is protected by law up to EUR 85,000",
+        f"{'':10}Overdraft limit{'':14}2,000",
+        f"\n\n\n\n\n{'':10}Fee for a copy{'':18}5.00",
+    ],
+)
+def test_an_amount_in_the_small_print_is_no_payment(note):
+    table = read(STATEMENT_FIELDS, NEW_YEAR + note)["transactions"]
+    assert [row[2] for row in cells(table)] == ["-50.00", "90.00", "-10.00"]
+
+
+def test_dates_are_found_under_an_unknown_heading():
+    page = """
+    Payee                         When                Amount
+    Corner book shop              14 March 2024       -30.00
+    """
+    rows = cells(read(STATEMENT_FIELDS, page)["transactions"])
+    assert rows == [("2024-03-14", "Corner book shop", "-30.00", None)]
+
+
 def test_a_cards_purchases_and_debt_are_negative():
     page = """
     Previous balance       200.00
