@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from django.test import Client
 
+from reviewapp.confidence import probability
 from reviewapp.models import Project
 from reviewapp.schema.builtin import BUILTIN_PROJECTS, DOCUMENT_FIELDS
 from reviewapp.schema.fields import Kind
@@ -134,3 +135,10 @@ def app(tmp_path):
     installation = Installation(tmp_path / "data", settings.servers)
     yield installation
     installation.stop()
+
+
+@pytest.fixture
+def plain_prior(monkeypatch):
+    """Probabilities follow the model's confidence alone, whatever the shipped prior has learned."""
+    plain = probability.Model({"model": 4, "absent_model": 4, "matched": 9, "habit": 9}, {})
+    monkeypatch.setattr(probability, "prior", lambda kind: plain)

@@ -32,7 +32,7 @@ def rows(who, prefix, endings):
 PROJECT, ITEM = "/projects/{slug}/", "/items/{item_id}"
 PAGES = {
     **rows(ANYONE, "/", "healthz sign-in sign-out api/docs api/openapi.json api/"),
-    **rows(EVERYONE, "/", ". account projects/{slug}/"),
+    **rows(EVERYONE, "/", ". account projects/{slug}/ projects/{slug}/automation"),
     **rows(REVIEWERS, PROJECT, "upload samples failed queue review"),
     **rows(REVIEWERS, PROJECT, "review/grid review/hold review/undo review/ahead"),
     **rows(REVIEWERS, ITEM, ". /file /pages/{number} /pages/{number}/words /retry /answer /check"),

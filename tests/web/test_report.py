@@ -18,7 +18,8 @@ def test_the_summary_counts_wrong_items_and_projects_a_month(bills, admin, clock
     bills.fields.filter(name="tax").update(need=Field.Need.OPTIONAL)
     mistakes = [{"vendor": "Other", "total": "8.00"}, {"total": "8.00"}, {"tax": "2.00"}]
     for number in range(20):  # two hold a wrong required value
-        answer(audited_bill(bills, 0.1), admin, **mistakes[number] if number < 3 else {})
+        item = audited_bill(bills, 0.1, vendor=f"Shop {number}")
+        answer(item, admin, **mistakes[number] if number < 3 else {})
     for _ in range(5):
         bill(bills)
     assert "less than a week old" in site.get("/projects/bills/report").text

@@ -41,7 +41,7 @@ def train(
 ) -> bytes:
     """The result holds only the fields that had answers; `extract` reads the rest as shipped."""
     recipe = replace(TAGGERS[architecture], batch=1)
-    runs = _lessons(examples, fields, random.Random(seed))
+    runs = _training_runs(examples, fields, random.Random(seed))
     if not runs:
         return weights.to_bytes(architecture, {}, heads=[])
     tags = torch.cat([run.tags for run in runs if run.tags is not None])
@@ -95,7 +95,7 @@ def _starts(words: list[str]) -> range:
     return range(0, len(words), LONGEST_RUN)
 
 
-def _lessons(
+def _training_runs(
     examples: list[AnsweredDocument], fields: Sequence[FieldSpec], rng: random.Random
 ) -> list[Sentence]:
     """Of a long document, the first and last runs that show each answer, and one more."""

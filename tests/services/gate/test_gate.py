@@ -19,7 +19,7 @@ from tests.factories import accept_by_hand, answer, make_document, make_image
 
 
 @pytest.fixture
-def totals(db):
+def totals(db, plain_prior):
     """One field and a lax target, so that a few dozen answers certify it."""
     random.seed(1)
     project = definitions.create("totals", Kind.DOCUMENTS, [FieldSpec("total", FieldType.AMOUNT)])

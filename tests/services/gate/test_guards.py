@@ -20,7 +20,7 @@ DAYS = (str(date(2000, 1, 1) + timedelta(days=count)) for count in range(5_000))
 
 
 @pytest.fixture
-def bills(db):
+def bills(db, plain_prior):
     """A lax target, so that a few answers certify it, and no audits after them."""
     random.seed(1)
     specs = [DOCUMENT_FIELDS[name] for name in ("vendor", "date", "tax")]

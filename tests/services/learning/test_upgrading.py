@@ -34,7 +34,7 @@ def release_that_reads(total):
 
 
 @pytest.fixture
-def upgraded(db, admin, monkeypatch):
+def upgraded(db, admin, monkeypatch, plain_prior):
     """Certified by the release before, with one item waiting."""
     random.seed(1)
     project = definitions.create("totals", Kind.DOCUMENTS, [FieldSpec("total", FieldType.AMOUNT)])

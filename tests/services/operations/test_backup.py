@@ -117,13 +117,13 @@ def test_damage_to_files_and_counts_is_found_and_counts_are_rebuilt(used):
     default_storage.delete(storage.preview_name(item, 0))
     assert [fault.split()[-1] for fault in faults()] == ["changed", "missing"]
 
-    taught = list(Reading.objects.order_by("pk").values_list("lesson"))
+    taught = list(Reading.objects.order_by("pk").values_list("counted"))
     Count.objects.filter(pk=Count.objects.earliest("id").pk).update(count=99)
     Count.objects.latest("id").delete()
     assert integrity.wrong_counts() == 2
     integrity.rebuild_counts()
     assert integrity.wrong_counts() == 0
-    assert list(Reading.objects.order_by("pk").values_list("lesson")) == taught
+    assert list(Reading.objects.order_by("pk").values_list("counted")) == taught
 
 
 def test_a_backup_of_a_busy_sqlite_installation_restores_into_this_stack(app, tmp_path):
