@@ -127,8 +127,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "reviewapp.web.middleware.SignInRequiredMiddleware",
-    "reviewapp.web.middleware.content_security_policy",
+    "reviewapp.web.common.middleware.SignInRequiredMiddleware",
+    "reviewapp.web.common.middleware.content_security_policy",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -141,7 +141,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
-                "reviewapp.web.filters",
+                "reviewapp.web.common.filters",
                 "reviewapp.web.review.filters",
                 "django.contrib.humanize.templatetags.humanize",
             ],

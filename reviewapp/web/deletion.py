@@ -7,7 +7,7 @@ from reviewapp.models import Item
 from reviewapp.services import deletion
 from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common.errors import Refused
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 
 
 @allow(ADMINS)

@@ -15,9 +15,9 @@ from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import batches, downloads, labelled, owed
 from reviewapp.services.exporting.formats import Format
 from reviewapp.services.exporting.records import ExportRange
-from reviewapp.web.access import Request, allow
-from reviewapp.web.ranges import RangeForm
-from reviewapp.web.refusals import showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.ranges import RangeForm
+from reviewapp.web.common.refusals import showing_refusal
 
 LABELLED = "labelled"
 BATCHES_LISTED = 20

@@ -15,9 +15,9 @@ from reviewapp.services.common.errors import Refused
 from reviewapp.services.learning import policy
 from reviewapp.services.operations import removal
 from reviewapp.services.projects import columns, definitions
-from reviewapp.web.access import Request, allow
-from reviewapp.web.edits import SavesOnlyEdits
-from reviewapp.web.refusals import showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.edits import SavesOnlyEdits
+from reviewapp.web.common.refusals import showing_refusal
 
 DOCUMENT_TYPES = [
     (each.value, "IBAN" if each == FieldType.IBAN else each.title())

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from reviewapp.models import Project
 from reviewapp.services.accounts import access
 from reviewapp.services.projects import status
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 
 
 @allow(access.EVERYONE)

@@ -19,9 +19,9 @@ from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.intake import archives, listings, staging, uploads
 from reviewapp.services.projects import first_steps, status
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.refusals import refusing_in_json, showing_refusal
 from reviewapp.web.labelled import address_of
-from reviewapp.web.refusals import refusing_in_json, showing_refusal
 
 LISTED = 12
 FAILED_ON_A_PAGE = 100

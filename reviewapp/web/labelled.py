@@ -20,8 +20,8 @@ from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import labelled
 from reviewapp.services.intake import listings, staging
 from reviewapp.services.review import history
-from reviewapp.web.access import Request, allow
-from reviewapp.web.refusals import refusing_in_json, showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.refusals import refusing_in_json, showing_refusal
 
 Use = LabelledUpload.Use
 

@@ -19,9 +19,9 @@ from reviewapp.services.common.errors import Refused
 from reviewapp.services.gate import confirmed_counts
 from reviewapp.services.learning import policy, retraining
 from reviewapp.services.projects import live_versions
-from reviewapp.web.access import Request, allow
-from reviewapp.web.edits import SavesOnlyEdits
-from reviewapp.web.refusals import showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.edits import SavesOnlyEdits
+from reviewapp.web.common.refusals import showing_refusal
 
 WORDS_LISTED, VALUES_LISTED, VERSIONS_LISTED = 15, 5, 8
 

@@ -17,9 +17,9 @@ from reviewapp.models import Project, User
 from reviewapp.services.accounts import people, tokens
 from reviewapp.services.accounts.access import ADMINS, EVERYONE
 from reviewapp.services.common.errors import Refused
-from reviewapp.web.access import Request, allow
-from reviewapp.web.edits import SavesOnlyEdits
-from reviewapp.web.refusals import showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.edits import SavesOnlyEdits
+from reviewapp.web.common.refusals import showing_refusal
 
 
 class PersonForm(SavesOnlyEdits, forms.ModelForm):

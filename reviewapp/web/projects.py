@@ -15,9 +15,9 @@ from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.operations import removal
 from reviewapp.services.projects import definitions
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.refusals import showing_refusal
 from reviewapp.web.fields import NewFieldForm
-from reviewapp.web.refusals import showing_refusal
 
 ROWS = 8
 FieldRows: Any = forms.formset_factory(NewFieldForm, extra=ROWS, max_num=definitions.MAX_FIELDS)

@@ -8,7 +8,7 @@ from django.views.decorators.cache import cache_control
 from reviewapp.models import Item, Reading
 from reviewapp.services.accounts.access import REVIEWERS
 from reviewapp.services.common import storage
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 
 
 @allow(REVIEWERS)

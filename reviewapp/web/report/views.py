@@ -18,8 +18,8 @@ from reviewapp.services.exporting import downloads
 from reviewapp.services.reporting import estimates, projection, report
 from reviewapp.services.reporting.figures import Figures
 from reviewapp.services.reporting.sums import Step
-from reviewapp.web.access import Request, allow
-from reviewapp.web.ranges import RangeForm
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.ranges import RangeForm
 from reviewapp.web.report.charts import panels_of
 from reviewapp.web.report.parts import VIEWS
 

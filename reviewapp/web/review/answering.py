@@ -20,7 +20,7 @@ from reviewapp.services.review import (
     submit,
     table_checks,
 )
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 from reviewapp.web.review import forms, rows, screen
 
 

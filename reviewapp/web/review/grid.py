@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from reviewapp.models import Project
 from reviewapp.services.accounts.access import REVIEWERS
 from reviewapp.services.review import grid, queue
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 from reviewapp.web.review import forms, screen
 
 

@@ -9,7 +9,7 @@ from reviewapp.models import Closure, Item, Review, State
 from reviewapp.services.accounts import access
 from reviewapp.services.accounts.access import REVIEWERS
 from reviewapp.services.review import apply_reviews, reviews, submit
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 from reviewapp.web.review import rows, screen
 
 ACTS: dict[str, str] = {

@@ -15,7 +15,7 @@ from reviewapp.schema.reasons import OVERRIDES, Reason
 from reviewapp.services.accounts import access
 from reviewapp.services.accounts.access import REVIEWERS
 from reviewapp.services.review import queue, submit
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 from reviewapp.web.review import forms, rows
 
 PAGE = 30

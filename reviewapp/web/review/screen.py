@@ -14,7 +14,7 @@ from reviewapp.services.accounts import access
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.projects import status
 from reviewapp.services.review import apply_reviews, holds, queue, reviews, submit, triage, undo
-from reviewapp.web.access import Request
+from reviewapp.web.common.access import Request
 from reviewapp.web.review import forms, rows
 
 SKIP_SECONDS = 10 * 60

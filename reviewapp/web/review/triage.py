@@ -15,8 +15,8 @@ from reviewapp.models import Closure, Item, Project, Review, State
 from reviewapp.services.accounts import access
 from reviewapp.services.accounts.access import REVIEWERS
 from reviewapp.services.review import grid, holds, reviews, splitting, triage, undo
-from reviewapp.web.access import Request, allow
-from reviewapp.web.refusals import showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.refusals import showing_refusal
 from reviewapp.web.review import forms, screen
 
 MOST_PASSED_OVER = 200

@@ -17,7 +17,7 @@ from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders
 from reviewapp.services.projects import definitions
 from reviewapp.services.reporting import costs
-from reviewapp.web.edits import SavesOnlyEdits
+from reviewapp.web.common.edits import SavesOnlyEdits
 
 
 class Card(SavesOnlyEdits, forms.Form):

@@ -13,7 +13,7 @@ from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders
-from reviewapp.web.access import Request, allow
+from reviewapp.web.common.access import Request, allow
 from reviewapp.web.settings.forms import CARDS
 
 LOG_ROWS = 50

@@ -4,7 +4,7 @@ from django import forms
 
 from reviewapp.models import Field, Project
 from reviewapp.services.learning import hindsight, policy
-from reviewapp.web.edits import SavesOnlyEdits
+from reviewapp.web.common.edits import SavesOnlyEdits
 
 
 class PercentField(forms.FloatField):

@@ -13,8 +13,8 @@ from reviewapp.services.accounts.access import ADMINS, EVERYONE
 from reviewapp.services.learning import forecasting, hindsight, policy
 from reviewapp.services.learning.forecasting import Forecast
 from reviewapp.services.projects import live_versions
-from reviewapp.web.access import Request, allow
-from reviewapp.web.refusals import showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.refusals import showing_refusal
 from reviewapp.web.tuning import charts, standing
 from reviewapp.web.tuning.forms import FieldPolicyForm, PercentField, ProjectPolicyForm
 

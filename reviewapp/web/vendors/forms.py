@@ -1,7 +1,7 @@
 from django import forms
 
 from reviewapp.models import VendorDetail
-from reviewapp.web.edits import SavesOnlyEdits
+from reviewapp.web.common.edits import SavesOnlyEdits
 
 Kind = VendorDetail.Kind
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}

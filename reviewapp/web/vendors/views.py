@@ -16,8 +16,8 @@ from reviewapp.services.gate import suggestions
 from reviewapp.services.vendors import editing, records, summaries
 from reviewapp.services.vendors.records import Kind
 from reviewapp.services.vendors.summaries import Summary
-from reviewapp.web.access import Request, allow
-from reviewapp.web.refusals import showing_refusal
+from reviewapp.web.common.access import Request, allow
+from reviewapp.web.common.refusals import showing_refusal
 from reviewapp.web.vendors.forms import DATE_ORDERS, DetailForm, VendorForm
 
 PAGE = 30

@@ -19,7 +19,11 @@ def test_errors_are_weighted_by_the_chance_of_the_audit(bills, admin):
         answer(audited_bill(bills, 0.1), admin, **wrong)
     for number in range(10):  # each stands for 5; one has one wrong value
         assert report.build(bills).errors.rate is None
-        answer(audited_bill(bills, 0.2, vendor=f"Shop {number}"), admin, **{"total": "8.00"} if number == 0 else {})
+        answer(
+            audited_bill(bills, 0.2, vendor=f"Shop {number}"),
+            admin,
+            **{"total": "8.00"} if number == 0 else {},
+        )
     for _ in range(6):
         bill(bills)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from reviewapp.models import Project
 from reviewapp.services.accounts.access import ADMINS, ANALYSTS, EVERYONE, REVIEWERS
-from reviewapp.web.access import Request
+from reviewapp.web.common.access import Request
 
 # Each tab's title, who may open it, and its pages' titles by their paths under the project.
 TABS = (

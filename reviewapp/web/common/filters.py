@@ -7,8 +7,8 @@ from django.conf import settings
 
 from reviewapp.models import Item, Project
 from reviewapp.schema.limits import KIND_NOT_READ
-from reviewapp.web import tabs
-from reviewapp.web.access import Request
+from reviewapp.web.common import tabs
+from reviewapp.web.common.access import Request
 
 register = template.Library()
 
