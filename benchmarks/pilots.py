@@ -17,7 +17,7 @@ from benchmarks.support import splits
 from reviewapp.schema.builtin import ELOG_LABELS, RECEIPT_FIELDS
 from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.labels import Labelled, read_labelled_folder
-from reviewapp.schema.values import same_value
+from reviewapp.schema.values import fold, same_value
 
 ADBUY_FIELDS = [
     FieldSpec("contract_number", FieldType.TEXT),
@@ -82,7 +82,25 @@ def travel(data: Path, scratch: Path, target: str) -> None:
     source = data / "receipts-travel"
     rows = enumerate(splits.rows(source / "labels.csv"))
     names = {row["file"] for position, row in rows if splits.travel_split(position) == "test"}
-    pilot("receipts", held_out(source, names, scratch), scratch, target)
+    folder = held_out(source, names, scratch)
+    results = pilot("receipts", folder, scratch, target)
+    print_whole_and_returning(read_labelled_folder(folder, RECEIPT_FIELDS).rows, results)
+
+
+def print_whole_and_returning(rows: list[Labelled], results: Results) -> None:
+    types, seen = {spec.name: spec.type for spec in RECEIPT_FIELDS}, set()
+    whole, returning = [], []
+    for row in rows:
+        right = {
+            name: same_value(types[name], results[row.name][name]["value"], answer)
+            for name, answer in row.answers.items()
+        }
+        whole.append(all(right.values()))
+        if vendor := fold(str(row.answers.get("vendor") or "")):
+            returning += [right["vendor"]] * (vendor in seen)
+            seen.add(vendor)
+    print(f"Wholly right: {sum(whole)} of {len(whole)}")
+    print(f"Returning vendors right: {sum(returning)} of {len(returning)}")
 
 
 def sroie(data: Path, scratch: Path, target: str) -> None:
