@@ -153,8 +153,8 @@ def _with(
     value = format_amount(amount)
     found = next((option for option in options if option.value == value), None)
     if found is None:
-        printed = [place for place in terms if place in figures.places.get(amount, ())]
-        place = next(iter(printed or figures.places.get(amount, ())), None)
+        printed = [place for place in terms if place in figures.places.get(amount, [])]
+        place = next(iter(printed or figures.places.get(amount, [])), None)
         found = (
             Option(value, 0, terms=terms) if place is None else Option(value, 0, (place, place + 1))
         )
