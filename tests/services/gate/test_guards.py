@@ -70,16 +70,18 @@ def test_a_vendor_corrected_twice_goes_back_to_people_until_it_is_right(certifie
 
 
 def test_many_corrections_across_vendors_withdraw_the_budget(certified, admin):
-    for number in range(9):
-        correct(bill(certified, vendor=f"Acme {number}"), admin, tax="2.00")
+    for item in [bill(certified, vendor=letter * 6) for letter in "BCDEFGHIJ"]:
+        correct(item, admin, tax="2.00")
     refitting.refit(certified.pk)
     assert not budget(certified)
     assert certified.withdrawals.get().cause == "corrections"
 
 
 def test_neither_an_undo_nor_an_older_model_revives_a_withdrawn_budget(certified, admin):
-    first = certified.extractors.get()
-    policy.use_model(certified.extractors.create(number=2, status=Extractor.Status.OFFERED), admin)
+    certified.extractors.create(number=2, status=Extractor.Status.OFFERED)
+    certified.extractors.update(trained_through=10**9)  # so that neither has audits to read first
+    first, second = certified.extractors.order_by("number")
+    policy.use_model(second, admin)
     audit(certified, admin, 40)
     assert budget(certified)
     for number in range(7):
@@ -90,7 +92,7 @@ def test_neither_an_undo_nor_an_older_model_revives_a_withdrawn_budget(certified
         answer(Item.objects.get(pk=review.item_id), admin)
     refitting.refit(certified.pk)
     assert not budget(certified)
-    policy.use_model(first, admin)
+    policy.use_model(Extractor.objects.get(pk=first.pk), admin)
     assert not budget(certified)
 
 

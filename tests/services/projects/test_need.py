@@ -62,7 +62,11 @@ def test_one_field_stays_required(bills):
     assert bills.fields.get(name="total").need == "required"
 
 
-def test_only_the_receipts_address_starts_optional(db):
+def test_a_new_installation_starts_with_these_fields_optional(db):
     setup._seed()
     others = Field.objects.exclude(need="required").values_list("project__slug", "name", "need")
-    assert list(others) == [("receipts", "address", "optional")]
+    of_invoices = ("vendor_tax_id", "po_number", "lines", "tax_lines")
+    assert set(others) == {
+        ("receipts", "address", "optional"),
+        *(("invoices", name, "optional") for name in of_invoices),
+    }

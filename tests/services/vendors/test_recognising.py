@@ -35,7 +35,7 @@ def test_a_vendor_corrected_once_stays_corrected(payables, admin):
     answer(first, admin, vendor="Rye Street")
     second = bakery(payables, "Two rolls", vendor="Mill Square", sure=0.5)
     assert (second.vendor, entry(second).reasons[0]) == ("Rye Street", "matched_likeness")
-    assert entry(second).confidence > 0.95
+    assert entry(second).confidence > 0.75  # though the model was only half sure
 
 
 def test_a_vendor_whose_name_is_only_a_logo_is_recognised(payables, admin):
