@@ -34,7 +34,9 @@ def labelled_lines(folder: Path) -> dict[str, list[Row]]:
     lines = defaultdict(list)
     for row in rows(folder / "lines.csv"):
         cells = {c.name: canonical(c.type, row[c.name], None, ".") for c in LINES.columns}
-        lines[row["file"]].append({name: cell and str(cell) for name, cell in cells.items()})
+        lines[row["file"]].append(
+            {name: str(cell) if cell else None for name, cell in cells.items()}
+        )
     return lines
 
 

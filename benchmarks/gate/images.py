@@ -86,7 +86,7 @@ def backlog(images: Images, target: float, reviewer: Reviewer, runs: int) -> Non
         chances.append(audit_chance(replay.certificate))
     unchecked = np.array(passed)
     untouched, left = unchecked.all(axis=2), unchecked & whole.wrong
-    wrong = left.any(axis=2)
+    wrong = left.sum(axis=2) > 0
     print(f"\nThe rest of a backlog after {BACKLOG_SAMPLE} audits, at {target:.0%}, {reviewer}")
     print(
         f"  pass the gate {untouched.mean():.1%}; audited {np.mean(chances):.1%} before the daily"

@@ -125,11 +125,11 @@ def run(vendors: int) -> None:
         trials, right, times = [invoice(number, 1) for number in numbers], 0, []
         began = cpu_seconds(servers)
         for name, _, words in trials:
-            start = time.perf_counter()
+            started = time.perf_counter()
             right += fold(match(project, f"{name} Ltd", words, vendors)) == fold(
                 f"{name} Ltd" if first else name
             )
-            times.append(time.perf_counter() - start)
+            times.append(time.perf_counter() - started)
         cpu = (cpu_seconds(servers) - began) / TRIALS
         clock = f"median {1000 * statistics.median(times):.1f} ms by the clock"
         print(f"{title}: {1000 * cpu:.1f} ms of CPU each, {clock}, {right} of {TRIALS} right")

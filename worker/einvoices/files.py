@@ -3,6 +3,7 @@
 import logging
 import re
 from contextlib import suppress
+from typing import TypeAlias
 
 import pypdfium2 as pdfium
 from lxml import etree
@@ -13,7 +14,7 @@ from worker.files.limits import check_bytes
 
 log = logging.getLogger(__name__)
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
 CII_ROOTS = ("CrossIndustryInvoice", "CrossIndustryDocument")  # the second is ZUGFeRD 1
 CII_DRAFT = "{urn:un:unece:uncefact:data:standard:CBFBUY:5}Invoice"  # before ZUGFeRD 1.0

@@ -85,13 +85,13 @@ def _compared(exact: Readings, page: Readings, whole: Mapping[str, FieldReading]
     compared = dict(exact)
     for name in exact.keys() & page.keys():
         reading, printed = exact[name], page[name]
-        place = {"words": printed.words, "word_confidences": [1.0] * len(printed.words)}
+        placed = replace(reading, words=printed.words, word_confidences=[1.0] * len(printed.words))
         if name in differing and not differing.isdisjoint(IMPORTANT):
             other = Candidate(str(printed.value), printed.model_confidence, printed.words)
-            reading = replace(reading, alternatives=[other, *reading.alternatives], **place)
+            reading = replace(placed, alternatives=[other, *reading.alternatives])
             reading = _with(reading, Reason.XML_DIFFERS)
         elif printed.words and printed.value == reading.value:
-            reading = replace(reading, **place)  # the model knows which of several places it is
+            reading = placed  # the model knows which of several places it is
             if name == "iban" and Reason.PAYMENT_CODE_DIFFERS in printed.reasons:
                 reading = _with(reading, Reason.PAYMENT_CODE_DIFFERS)
         if Reason.SEVERAL_DOCUMENTS in printed.reasons:
@@ -111,7 +111,7 @@ def _differs(name: str, printed: FieldReading, whole: Mapping[str, FieldReading]
     if name == "invoice_number" and _pieces(printed.value) in _pieces(reading.value):
         return False  # printed without its series or its leading zeros
     alike = [each for other, each in whole.items() if TYPES.get(other) == TYPES[name]]
-    known = [each.value for each in (*alike, *reading.alternatives)]
+    known = [each.value for each in alike] + [each.value for each in reading.alternatives]
     shown = [printed.value, *printed.date_by_order.values()]
     return _keys(name, known).isdisjoint(_keys(name, shown))
 

@@ -19,7 +19,7 @@ from reviewapp.services.vendors import ibans, index, records
 from reviewapp.services.vendors.records import Kind
 
 NOT_KEPT = (FieldType.LABEL, FieldType.TABLE)
-DETAIL_OF_ROLE = {
+DETAIL_OF_ROLE: dict[str, Kind] = {
     FieldRole.ADDRESS: Kind.ADDRESS,
     FieldRole.TAX_ID: Kind.TAX_ID,
     FieldRole.CURRENCY: Kind.CURRENCY,
