@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from benchmarks.gate import images
 from benchmarks.support.document_sets import labelled_documents
-from reviewapp.confidence.probability import OFFSETS, PRIOR_FILE, Features, Model, fit_from, prior
+from reviewapp.confidence.probability import PRIOR_FILE, Features, Model, fit_from, prior
 from reviewapp.schema.builtin import BUILTIN_PROJECTS, DOCUMENT_FIELDS
 from reviewapp.schema.engine import Content
 from reviewapp.schema.fields import FieldType, Kind
@@ -16,9 +16,6 @@ from reviewapp.schema.readings import AnsweredDocument
 
 GENERATED, GENERATED_WEIGHT = 200, 0.3
 HISTORY = 150  # answered documents that a project with known vendors starts from
-# Other people's documents are less like the training data than these are, so the log odds shrink.
-MODESTY = 0.85
-CAUTION = 0.2
 
 # Set by judgement, for evidence that the dev splits hold little or none of. The fit starts here.
 STARTS = {
@@ -82,11 +79,13 @@ def generated() -> list[AnsweredDocument]:
     return documents
 
 
-def modest(model: Model) -> Model:
-    def shrunk(part: dict[str, float]) -> dict[str, float]:
-        return {name: small for name, size in part.items() if (small := round(MODESTY * size, 2))}
+def rounded(model: Model) -> Model:
+    """Not shrunk for caution: doubts that fall with later refits would outgrow their audits."""
 
-    return Model(shrunk(model.shared), {name: shrunk(own) for name, own in model.fields.items()})
+    def short(part: dict[str, float]) -> dict[str, float]:
+        return {name: small for name, size in part.items() if (small := round(size, 2))}
+
+    return Model(short(model.shared), {name: short(own) for name, own in model.fields.items()})
 
 
 def for_documents(data: Path, cache: Path) -> Model:
@@ -95,9 +94,8 @@ def for_documents(data: Path, cache: Path) -> Model:
     made_up = [("generated", features, right) for _, features, right in answers_to(generated())]
     names, features, right = zip(*real, *made_up, strict=True)
     weights = [1.0] * len(real) + [GENERATED_WEIGHT] * len(made_up)
-    model = modest(fit_from(Model(STARTS, {}), names, features, right, weights))
+    model = rounded(fit_from(Model(STARTS, {}), names, features, right, weights))
     del model.fields["generated"]
-    model.shared.update({side: round(model.shared.get(side, 0) - CAUTION, 2) for side in OFFSETS})
     # No set that may be trained on has tables, so their coefficients are set by judgement.
     shipped = prior(Kind.DOCUMENTS).shared
     model.shared.update({name: size for name, size in shipped.items() if name.startswith("table_")})
@@ -105,7 +103,7 @@ def for_documents(data: Path, cache: Path) -> Model:
 
 
 def for_images(data: Path, cache: Path) -> Model:
-    return modest(fit_from(Model({}, {}), *images.load(data, cache, "train").answers()))
+    return rounded(fit_from(Model({}, {}), *images.load(data, cache, "train").answers()))
 
 
 def rebuild(data: Path, cache: Path) -> None:

@@ -25,7 +25,9 @@ FEWEST_MISSES = 2  # one is chance, in a rare label
 RECENT_AUDITS = 300  # on which shares of the items to come are estimated
 WORTHWHILE_RISE = 0.05  # in the share of items untouched
 MOST_ERRORS_FORESEEN = 100  # past this many divided by the target, no number of audits is named
-FORESIGHT = 3  # a level is within reach if it should pass with this many times the audits
+# A level is within reach if it should pass with this many times the audits or, while they are few,
+# with as many more as would hold this many errors at the target.
+FORESIGHT, FORESIGHT_IN_ERRORS = 3, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +116,8 @@ def _replay(trials: Trials) -> tuple[Certificate, Integers]:
     untouched, unchecked = _shares(recent.untouched_from), _shares(recent.level.ravel())
     saved = (3 * untouched + unchecked) / 4  # opening an item is most of the work
     needed[~allowed[-1] | (levels > largest)] = np.inf
-    reach = np.flatnonzero(needed <= (FORESIGHT - 1) * count).max(initial=0)
+    horizon = max((FORESIGHT - 1) * count, FORESIGHT_IN_ERRORS / trials.target)
+    reach = np.flatnonzero(needed <= horizon).max(initial=0)
     # With nothing better in sight, the smallest budget says how soon automation could start.
     next_level = _next_level(needed, untouched, level, trials.target) or int(not passed[-1])
     wait = needed[next_level]

@@ -47,5 +47,5 @@ def test_a_pilot_learns_a_new_field_from_labels_and_leaves_the_project_alone(app
         result["fields"]["gross"]["value"] == truth[result["file"]] for result in results[24:]
     )
     assert {result["fields"]["gross"]["route"] for result in results} == {"audit"}
-    assert "accepted unseen" in done.stdout
+    assert "Accepted unseen" in done.stdout
     assert app.query("SELECT * FROM reviewapp_item") == []
