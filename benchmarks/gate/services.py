@@ -18,6 +18,7 @@ from reviewapp.services.intake import uploads
 from reviewapp.services.learning import policy, refitting
 from reviewapp.services.projects import definitions, live_versions
 from reviewapp.services.review import reviews
+from reviewapp.services.review.confirmations import EVERYTHING
 from reviewapp.services.scoring import claims, pipeline
 
 TARGET = 0.05
@@ -74,9 +75,11 @@ class Simulation:
             if each.waiting and (name := each.field.name)
         }
         if answers:
-            reviews.submit(item.pk, None, answers, saw_predictions=not item.is_blind)
+            reviews.submit(
+                item.pk, None, answers, saw_predictions=not item.is_blind, confirmed=EVERYTHING
+            )
         if self.corrects and is_new and "date" in left:
-            reviews.submit(item.pk, None, {"date": truth["date"]})
+            reviews.submit(item.pk, None, {"date": truth["date"]}, confirmed=EVERYTHING)
         facts = {
             "wrong": left,
             "untouched": untouched,
