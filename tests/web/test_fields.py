@@ -36,7 +36,7 @@ def test_built_in_fields_are_recognised_as_people_type_them(site):
         ("invoice_number", "text", "Invoice number"),
         ("total", "amount", "Total"),
         ("due_date", "date", "Due date"),
-        ("PO number", "text", "PO number"),
+        ("po_number", "text", "PO number"),
         ("vat_id", "text", "VAT ID"),
     ]
     refused = site.post("/projects/orders/fields", {"name": "Tax", "type": "date"})
