@@ -8,7 +8,7 @@ from reviewapp.schema.values.calendar_words import COMMON_MONTHS
 from reviewapp.schema.values.currencies import CJK
 from reviewapp.schema.values.dates import ERAS, date_readings
 
-_START = r"(?<!\d)(?<!\d[.,/])"
+NUMBER_START = r"(?<!\d)(?<!\d[.,/])"  # not in the middle of a longer number
 _COMMON = "(?:{})".format("|".join(sorted(COMMON_MONTHS, key=len, reverse=True)))
 # Any word may be a month's name: the date parser decides. Roman numerals have their own pattern.
 _NAME = rf"(?![ivx]+\b)(?:[^\W\d_{CJK}]|[\u0300-\u036f\u0e31-\u0e4e]){{2,}}"
@@ -26,18 +26,19 @@ _PATTERNS = [
         rf"(?:{_ERA} *(?:\d{{1,3}}|元)|(?<!\d)(?:\d\d){{1,2}})"
         r" *[年년] *\d\d? *[月월] *\d\d? *[日일]",
         rf"(?<![\w-])(?-i:R\.?0?[1-9]|R1\d|H\.?[23]\d|令和 ?\d\d?)([./])\d\d?\1\d\d?{_END}",
-        rf"{_START}(?:19|20)\d\d ?[-/.] ?\d\d? ?[-/.] ?\d\d?{_END}",
-        rf"{_START}20\d\d(?: \d\d[-/.]|[-/.]\d\d )\d\d(?= +\d\d:\d\d)",  # OCR lost a separator
-        rf"{_START}25\d\d([-/])\d\d\1\d\d{_END}",
-        rf"{_START}\d\d? ?[-/.,] ?\d\d? ?[-/., ] ?(?:19|20)\d\d{_END}",
+        rf"{NUMBER_START}(?:19|20)\d\d ?[-/.] ?\d\d? ?[-/.] ?\d\d?{_END}",
+        # OCR lost a separator.
+        rf"{NUMBER_START}20\d\d(?: \d\d[-/.]|[-/.]\d\d )\d\d(?= +\d\d:\d\d)",
+        rf"{NUMBER_START}25\d\d([-/])\d\d\1\d\d{_END}",
+        rf"{NUMBER_START}\d\d? ?[-/.,] ?\d\d? ?[-/., ] ?(?:19|20)\d\d{_END}",
         # A slash may join a date with dots to a number.
         rf"(?<!\d)(?<!\d[.,])\d\d?\.\d\d?\.20\d\d(?![\d:]|\.\d)|(?<=\d/)\d\d\.\d\d\.{_SHORT_YEAR}",
-        rf"{_START}\d\d? ?(?:([-/.]) ?\d\d? ?\1|[-~/]\d\d[-~/]) ?{_YEAR}(?!\1\d{{3}})",
+        rf"{NUMBER_START}\d\d? ?(?:([-/.]) ?\d\d? ?\1|[-~/]\d\d[-~/]) ?{_YEAR}(?!\1\d{{3}})",
         rf"(?<![a-z]){_COMMON}[-./\s]*{_DAY}[-,./\s]*(?:19|20)\d\d{_END}",
         rf"{_DAY}[-./\s]*{_OF}{_NAME}[-.,/'\s]*(?:del? )?{_LONG_YEAR}{_END}(?:\.(?!\S))?",
-        rf"{_START}\d\d?[. ] ?(?-i:[IVX]{{1,4}})[. ] ?20\d\d{_END}",
-        rf"{_START}20\d\d(?:\. ?(?:gada )?| ?m\. ?|-){_NAME}[-. ]+\d\d?(?![.,:]?\d)(?: d\.)?",
-        rf"{_START}20\d\d\. ?(?:gada|g\.) ?\d\d?\. ?{_NAME}",
+        rf"{NUMBER_START}\d\d?[. ] ?(?-i:[IVX]{{1,4}})[. ] ?20\d\d{_END}",
+        rf"{NUMBER_START}20\d\d(?:\. ?(?:gada )?| ?m\. ?|-){_NAME}[-. ]+\d\d?(?![.,:]?\d)(?: d\.)?",
+        rf"{NUMBER_START}20\d\d\. ?(?:gada|g\.) ?\d\d?\. ?{_NAME}",
         # Many short names are words too, so a two-digit year needs a common name, or hyphens.
         rf"{_DAY}(?:[-./\s]*{_OF}{_COMMON}[-.,/'\s]*(?:del? )?|([-/]){_NAME}\.?\1){_SHORT_YEAR}",
         rf"(?<![a-z]){_COMMON}[-./\s]*{_DAY}[-,/'’\s]+{_YEAR}",

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from reviewapp.schema.values.currencies import CJK, CURRENCY, LETTER
 from reviewapp.schema.values.letters import narrow
-from worker.documents.tokens.dates import find_dates
+from worker.documents.tokens.dates import NUMBER_START, find_dates
 from worker.documents.tokens.ibans import find_ibans
 
 
@@ -22,11 +22,10 @@ class Shape(IntEnum):
 _ALNUM = rf"[^\W{CJK}]"
 _SPACED = r"[1-9]\d{0,2}(?:[ \xa0\u202f\u2009]\d{3})+"
 _GROUPED = rf"[1-9]\d{{0,2}}(?:[.,'’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}|{_SPACED}"
-_START = r"(?<!\d)(?<!\d[.,/])"
 _END = r"(?![.,/]?\d)"
 _CENTS = r"(?:[.,] ?\d\d| \.\d\d|[.,:]-+|€\d\d)"
-_WITH_CENTS = rf"{_START}(?:(?:{_GROUPED}|\d+){_CENTS}|(?<![\w.,])[.,]\d\d){_END}"
-_ANY_NUMBER = rf"{_START}(?:{_GROUPED}|\d+)(?:[.,]\d{{1,4}})?{_END}"
+_WITH_CENTS = rf"{NUMBER_START}(?:(?:{_GROUPED}|\d+){_CENTS}|(?<![\w.,])[.,]\d\d){_END}"
+_ANY_NUMBER = rf"{NUMBER_START}(?:{_GROUPED}|\d+)(?:[.,]\d{{1,4}})?{_END}"
 _MINUS = rf"(?:(?<!{_ALNUM})(?<!-)[-−–△▲])"
 _BARE = rf"(?<!{_ALNUM})(?<![.,/])"
 _BODY = (
