@@ -19,10 +19,11 @@ from reviewapp.services.learning import policy
 from reviewapp.services.reporting import tallying
 from tests.factories import answer, make_document, make_user
 
-ROLES = ("reviewer", "analyst", "admin")
+ROLES = ("reviewer", "analyst", "admin", "viewer")
 ANYONE = {*ROLES, "signed out"}
 EVERYONE, REVIEWERS, ANALYSTS = set(ROLES), {"reviewer", "admin"}, {"analyst", "admin"}
 ADMINS = {"admin"}
+READERS, FILE_READERS = EVERYONE - {"submitter"}, EVERYONE - {"analyst"}
 
 
 def rows(who, prefix, endings):
@@ -32,10 +33,12 @@ def rows(who, prefix, endings):
 PROJECT, ITEM = "/projects/{slug}/", "/items/{item_id}"
 PAGES = {
     **rows(ANYONE, "/", "healthz sign-in sign-out api/docs api/openapi.json api/"),
-    **rows(EVERYONE, "/", ". account projects/{slug}/ projects/{slug}/automation"),
+    **rows(EVERYONE, "/", ". account"),
+    **rows(READERS, PROJECT, ". automation"),
+    **rows(FILE_READERS, ITEM, "/file /pages/{number}"),
     **rows(REVIEWERS, PROJECT, "upload samples failed queue review"),
     **rows(REVIEWERS, PROJECT, "review/grid review/hold review/undo review/ahead"),
-    **rows(REVIEWERS, ITEM, ". /file /pages/{number} /pages/{number}/words /retry /answer /check"),
+    **rows(REVIEWERS, ITEM, ". /pages/{number}/words /retry /answer /check"),
     **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
     **rows(REVIEWERS, PROJECT, "vendors vendors/{vendor_id}"),
     **rows(REVIEWERS, ITEM, "/suggestions /tables"),
@@ -141,7 +144,7 @@ def test_pages(receipts, elog, names, role, is_member):
                 # A POST may name something more in its body, which these lack.
                 assert response.status_code != 404 or method == "POST", route
                 assert "sign-in" not in response.get("Location", ""), (method, route)
-                assert not (writes and role == "analyst" and method == "POST"), route
+                assert not (writes and role in ("analyst", "viewer") and method == "POST"), route
 
 
 @pytest.mark.parametrize(("role", "is_member"), VISITORS)

@@ -49,6 +49,7 @@ class Item(TracksChanges):
     sha256 = models.CharField(max_length=64)  # blank once the item is deleted
     source = models.CharField(max_length=1000, blank=True)  # a relative path, or the caller's id
     source_url = models.URLField(max_length=2000, blank=True)
+    submitted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="parts")
     part = models.JSONField(null=True)  # the "pages" and "box" to cut out of the parent's file
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)

@@ -1,4 +1,4 @@
-"""Stored files, for those who may review their item."""
+"""Stored files, for those who may see their item."""
 
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
@@ -6,12 +6,12 @@ from django.urls import path
 from django.views.decorators.cache import cache_control
 
 from reviewapp.models import Item, Reading
-from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.accounts.access import FILE_READERS
 from reviewapp.services.common import storage
 from reviewapp.web.common.access import Request, allow
 
 
-@allow(REVIEWERS)
+@allow(FILE_READERS)
 @cache_control(private=True, max_age=3600)
 def page(request: Request, item: Item, number: int) -> FileResponse:
     previews = Reading.objects.filter(item=item).values_list("previews", flat=True).first() or []
@@ -21,7 +21,7 @@ def page(request: Request, item: Item, number: int) -> FileResponse:
     return FileResponse(file, content_type=previews[number]["content_type"])
 
 
-@allow(REVIEWERS)
+@allow(FILE_READERS)
 def original(request: Request, item: Item) -> FileResponse:
     if not default_storage.exists(name := storage.original_name(item)):
         raise Http404

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 
 from reviewapp.models import Project
-from reviewapp.services.accounts.access import ADMINS, ANALYSTS, EVERYONE, REVIEWERS
+from reviewapp.services.accounts.access import ADMINS, ANALYSTS, READERS, REVIEWERS
 from reviewapp.web.common.access import Request
 
 # Each tab's title, who may open it, and its pages' titles by their paths under the project.
 TABS = (
-    ("Overview", EVERYONE, {"": "Overview"}),
+    ("Overview", READERS, {"": "Overview"}),
     ("Review", REVIEWERS, {"review": "Review"}),
     ("Queue", REVIEWERS, {"queue": "Queue"}),
     ("Vendors", REVIEWERS, {"vendors": "Vendors"}),

@@ -9,7 +9,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from reviewapp.models import Field, PolicyChange, Project
-from reviewapp.services.accounts.access import ADMINS, EVERYONE
+from reviewapp.services.accounts.access import ADMINS, READERS
 from reviewapp.services.learning import forecasting, hindsight, policy
 from reviewapp.services.learning.forecasting import Forecast
 from reviewapp.services.projects import live_versions
@@ -94,7 +94,7 @@ def _details(project: Project, field: Field | None, forecast: Forecast, form: An
     }
 
 
-@allow(EVERYONE)
+@allow(READERS)
 def automation(request: Request, project: Project) -> HttpResponse:
     """The panel on Overview."""
     context = standing.panel(project, forecasting.current(project))
