@@ -54,7 +54,7 @@ SCORING_LEASE = timedelta(seconds=env.seconds("SCORING_LEASE_SECONDS", 30))
 FILE_SECONDS = env.seconds("FILE_SECONDS", 900)  # the longest that reading one file may take
 REVIEW_LEASE = timedelta(minutes=5)
 
-# Admins may watch only folders inside these, and send webhooks to no private network but these.
+# Admins may watch only folders inside these, and connect to no private network but these.
 WATCH_ROOTS = [*map(Path, env.listed(env.text("WATCH_ROOTS")))] or [DATA_DIR / "inbox"]
 WEBHOOK_NETWORKS = env.parsed(
     "WEBHOOK_NETWORKS",

@@ -18,8 +18,9 @@ from django.utils.http import http_date
 
 from reviewapp.models import Delivery
 from reviewapp.services import deletion
+from reviewapp.services.common import addresses
 from reviewapp.services.common.errors import Refused
-from reviewapp.services.exporting.webhooks import addresses, deliveries
+from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.review import reviews
 from tests.factories import answer
 from tests.steps import bill

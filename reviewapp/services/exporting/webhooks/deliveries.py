@@ -12,10 +12,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.models import Delivery, Event, Item, Project, State, Webhook
+from reviewapp.services.common import addresses
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import change_feed
 from reviewapp.services.exporting.results import result_of
-from reviewapp.services.exporting.webhooks import addresses, sending
+from reviewapp.services.exporting.webhooks import sending
 
 Status = Delivery.Status
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import urllib3
 
+from reviewapp.services.common import http_client
 from reviewapp.services.common.errors import Refused
-from reviewapp.services.exporting.webhooks import addresses
 
 SECRET_PREFIX = "whsec_"
 TIMEOUT_SECONDS = 10
@@ -41,33 +41,12 @@ def signed_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
 
 
 def post(url: str, body: bytes, headers: dict[str, str]) -> Reply:
-    """Redirects are not followed."""
+    headers = headers | {"Content-Type": "application/json"}
     try:
-        target = addresses.target_of(url)
-        own = {"Host": target.url.netloc or "", "Content-Type": "application/json"}
-        with _pool(target) as pool:
-            response = pool.urlopen(
-                "POST",
-                target.url.request_uri,
-                body,
-                headers | own | {"User-Agent": "reviewapp"},
-                retries=False,
-                redirect=False,
-                timeout=TIMEOUT_SECONDS,
-                preload_content=False,
-            )
-            response.close()  # unread: only the status matters
+        with http_client.request("POST", url, headers, body, timeout=TIMEOUT_SECONDS) as response:
+            return Reply(f"HTTP {response.status}", response.status, _retry_after(response))
     except Refused as problem:
         return Reply(str(problem))
-    except urllib3.exceptions.NewConnectionError:
-        return Reply("Could not connect.")
-    except urllib3.exceptions.TimeoutError:
-        return Reply(f"No answer within {TIMEOUT_SECONDS} seconds.")
-    except urllib3.exceptions.SSLError as error:
-        return Reply(f"The secure connection failed: {error}")
-    except urllib3.exceptions.HTTPError:
-        return Reply("The connection was broken off.")
-    return Reply(f"HTTP {response.status}", response.status, _retry_after(response))
 
 
 def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
@@ -75,11 +54,3 @@ def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
         return urllib3.Retry().get_retry_after(response) or 0
     except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
         return 0
-
-
-def _pool(target: addresses.Target) -> urllib3.HTTPConnectionPool:
-    if target.url.scheme == "http":
-        return urllib3.HTTPConnectionPool(target.address, target.port)
-    return urllib3.HTTPSConnectionPool(
-        target.address, target.port, server_hostname=target.host, assert_hostname=target.host
-    )

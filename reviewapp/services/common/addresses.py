@@ -1,4 +1,4 @@
-"""Where a webhook may point, so that it cannot be used to reach the server's private network."""
+"""Where the server may connect, so that an admin's setting cannot reach its private network."""
 
 import socket
 from dataclasses import dataclass
@@ -40,8 +40,13 @@ def target_of(text: str) -> Target:
     if url.scheme not in PORTS or not url.host:
         raise Refused("Give an address that starts with https://.")
     if url.auth:
-        raise Refused("Leave the name and password out of the address; messages are signed.")
+        raise Refused("Leave the name and password out of the address.")
     host, port = url.host.strip("[]"), url.port or PORTS[url.scheme]
+    return Target(url, host, port, checked_address(host, port, encrypted=url.scheme == "https"))
+
+
+def checked_address(host: str, port: int, *, encrypted: bool = True) -> str:
+    """The IP address to connect to. Check the certificate against `host`."""
     try:
         addresses = [ip_address(each) for each in resolve(host, port)]
     except (OSError, UnicodeError) as error:
@@ -54,9 +59,9 @@ def target_of(text: str) -> Target:
                 f"“{host}” is a private address. The operator can allow its network in "
                 "REVIEWAPP_WEBHOOK_NETWORKS."
             )
-        if url.scheme != "https":
+        if not encrypted:
             raise Refused("Use https: over http, anyone on the way could read the values.")
-    return Target(url, host, port, str(addresses[0]))
+    return str(addresses[0])
 
 
 def _unwrapped(address: Address) -> Address:
