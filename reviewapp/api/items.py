@@ -68,7 +68,9 @@ def list_items(request: HttpRequest, slug: str, query: Query[ItemQuery]) -> dict
     if query.source is not None:
         items = items.filter(Q(source=query.source) | Q(other_sources__source=query.source))
     entries = Prefetch("entries", Entry.objects.select_related("field"))
-    found = list(items.distinct().order_by("pk").prefetch_related(entries)[: query.limit + 1])
+    found = list(
+        items.distinct().order_by("pk").prefetch_related(entries, "origins")[: query.limit + 1]
+    )
     reader = user_for(request, EVERYONE)
     listed = [result_of(item, item.entries.all(), reader) for item in found[: query.limit]]
     cursor = listed[-1]["id"] if listed else query.cursor

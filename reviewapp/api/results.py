@@ -60,7 +60,9 @@ def list_changes(request: HttpRequest, slug: str, query: Query[ChangeQuery]) -> 
     if query.kind:
         events = events.filter(kind__in=query.kind)
     entries = Prefetch("item__entries", Entry.objects.select_related("field"))
-    found = list(events.select_related("item").prefetch_related(entries)[: query.limit + 1])
+    found = list(
+        events.select_related("item").prefetch_related(entries, "item__origins")[: query.limit + 1]
+    )
     listed = [
         {
             "cursor": event.position,

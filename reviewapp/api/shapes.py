@@ -1,6 +1,7 @@
 """The JSON of requests and responses, as the OpenAPI document describes it."""
 
 from datetime import date
+from typing import Literal
 
 from ninja import Field, Schema
 from pydantic import StrictBool, StrictStr
@@ -20,6 +21,15 @@ class FieldResult(Schema):
     answered: bool = Field(description="Whether a person gave this value.")
 
 
+class OriginResult(Schema):
+    kind: Literal["mail", "logbook"]
+    id: str | None = Field(description="The entry's or message's own id.")
+    url: str | None
+    date: str | None = Field(description="ISO 8601, with the server's time zone.")
+    author: str | None = Field(description="For mail, the sender.")
+    title: str | None = Field(description="For mail, the subject.")
+
+
 class ItemResult(Schema):
     id: int
     file: str
@@ -31,6 +41,7 @@ class ItemResult(Schema):
     duplicate_of: int | None = Field(description="The item of yours that this seems to copy.")
     source: str | None
     source_url: str | None
+    origins: list[OriginResult] = Field(description="Each entry or message that held this file.")
 
 
 class Answers(Schema):

@@ -15,6 +15,7 @@ from reviewapp.models.guards import PassedError, VendorHold, Withdrawal
 from reviewapp.models.items import Closure, Event, Item, Reading, State
 from reviewapp.models.jobs import Heartbeat, Wakeup
 from reviewapp.models.learning import Calibration, Count, Extractor
+from reviewapp.models.origins import Origin
 from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
 from reviewapp.models.reports import Costs, ItemFacts, Tally
@@ -49,6 +50,7 @@ __all__ = [
     "Item",
     "ItemFacts",
     "LabelledUpload",
+    "Origin",
     "OtherSource",
     "Outcome",
     "PassedError",

@@ -143,6 +143,7 @@ def _scrub(item: Item) -> None:
         reading.delete()
     item.predictions.all().delete()  # and with them its entries
     item.other_sources.all().delete()
+    item.origins.all().delete()
     batches.blank_rows_of(item)
     item.reviews.exclude(kind=Review.Kind.CLOSE).update(note="", typed_rows={})
     Decision.objects.filter(review__item=item).delete()

@@ -9,9 +9,10 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
-from reviewapp.models import Entry, Item, OtherSource, Project, Route, State, User
+from reviewapp.models import Entry, Item, Origin, OtherSource, Project, Route, State, User
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.queries import ids_in, on_days
+from reviewapp.services.exporting.results import origin_result
 
 Record = dict[str, Any]
 
@@ -69,6 +70,9 @@ def records_of(project: Project, ids: Sequence[int], condition: Q) -> list[Recor
     others = defaultdict(list)
     for other in OtherSource.objects.filter(item__in=ids):
         others[other.item_id].append({"source": other.source, "source_url": other.source_url})
+    origins = defaultdict(list)
+    for origin in Origin.objects.filter(item__in=ids):
+        origins[origin.item_id].append(origin_result(origin))
 
     unchanged = set(items.values_list("pk", "state", "revision"))
     zone, records = timezone.get_default_timezone(), []
@@ -100,6 +104,7 @@ def records_of(project: Project, ids: Sequence[int], condition: Q) -> list[Recor
                 "source": item.source or None,
                 "source_url": item.source_url or None,
                 "other_sources": others.get(item.id, []),
+                "origins": origins.get(item.id, []),
                 "fields": fields,
             }
         )

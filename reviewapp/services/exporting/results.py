@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from reviewapp.models import Entry, Item, State, User
+from django.utils import timezone
+
+from reviewapp.models import Entry, Item, Origin, State, User
 from reviewapp.services.accounts import access
 
 Result = dict[str, Any]
@@ -31,6 +33,19 @@ def result_of(
         "duplicate_of": None if item.twin_dismissed else visible_id(item.twin_id, reader),
         "source": item.source or None,
         "source_url": item.source_url or None,
+        "origins": [origin_result(origin) for origin in item.origins.all()],
+    }
+
+
+def origin_result(origin: Origin) -> Result:
+    date = origin.date and origin.date.astimezone(timezone.get_default_timezone())
+    return {
+        "kind": origin.kind,
+        "id": origin.external_id or None,
+        "url": origin.url or None,
+        "date": date and date.isoformat(timespec="seconds"),
+        "author": origin.author or None,
+        "title": origin.title or None,
     }
 
 

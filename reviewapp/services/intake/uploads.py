@@ -11,13 +11,13 @@ from typing import IO
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
-from reviewapp.models import Item, Project, State
+from reviewapp.models import Item, Origin, Project, State
 from reviewapp.schema.fields import Value
 from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Conflict, Refused, TooLarge
-from reviewapp.services.intake import deleted_files, listings
+from reviewapp.services.intake import deleted_files, listings, origins
 
 LINK = re.compile(r"https?://[^\s\x00-\x1f]{1,1990}", re.IGNORECASE)
 
@@ -41,13 +41,14 @@ def add_file(
     *,
     source: str = "",
     source_url: str = "",
+    origin: Origin | None = None,
     bulk: bool = False,
     known_answers: Mapping[str, Value] | None = None,
     sent_on_purpose: bool = True,
 ) -> tuple[Item, bool]:
     """The item for these bytes, and whether it is new. Bulk files wait behind single uploads."""
     check_open(project)
-    if source_url and not LINK.fullmatch(source_url):
+    if any(url and not LINK.fullmatch(url) for url in (source_url, origin and origin.url)):
         raise Refused("The source's link must be an http or https address.")
     data = read_limited(file)
     item = Item(
@@ -62,24 +63,28 @@ def add_file(
     )
     same_bytes = Item.objects.filter(project=project, sha256=item.sha256)
     if existing := same_bytes.first():
-        return _also_from(existing, item), False
+        return _also_from(existing, item, origin), False
     deleted_files.check(item, sent_on_purpose=sent_on_purpose)
     storage.write(storage.original_name(item), data)
     try:
         with transaction.atomic():
             item.save()
+            if origin:
+                origins.record(item, origin)
     except IntegrityError:
-        return _also_from(same_bytes.get(), item), False
+        return _also_from(same_bytes.get(), item, origin), False
     jobs.wake(project.kind)
     return item, True
 
 
-def _also_from(existing: Item, copy: Item) -> Item:
+def _also_from(existing: Item, copy: Item, origin: Origin | None) -> Item:
     """Note where the copy came from, so that its source gets the results too."""
     place = {"source": copy.source, "source_url": copy.source_url}
     is_known = place == {"source": existing.source, "source_url": existing.source_url}
     if any(place.values()) and not is_known and not existing.other_sources.filter(**place).exists():
         existing.other_sources.create(**place)
+    if origin:
+        origins.record(existing, origin)
     return existing
 
 

@@ -13,7 +13,7 @@ from reviewapp.schema.fields import Row, Value
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Conflict, Refused
-from reviewapp.services.intake import uploads
+from reviewapp.services.intake import origins, uploads
 from reviewapp.services.review import apply_reviews, holds, reviews
 from reviewapp.services.review.splitting import Part
 
@@ -81,6 +81,7 @@ def move(
     )
     for place in item.other_sources.values("source", "source_url"):
         copy.other_sources.get_or_create(**place)
+    origins.inherit(copy, item)
     if is_new:
         Item.objects.filter(pk=copy.pk).update(parent=item)
     elif copy.closure == Closure.MOVED:  # it is going back to where it came from
@@ -99,7 +100,7 @@ def split(
     for number, part in enumerate(parts, 1):
         is_pdf = name.suffix.lower() == ".pdf" and part.box is None
         suffix = ".pdf" if is_pdf else ".jpg" if len(part.pages) == 1 else ".tiff"
-        Item.objects.get_or_create(
+        piece, _ = Item.objects.get_or_create(
             project=item.project,
             sha256=hashlib.sha256(f"{item.sha256} {part.pages} {part.box}".encode()).hexdigest(),
             defaults={
@@ -110,4 +111,5 @@ def split(
                 "part": {"pages": part.pages, "box": part.box},
             },
         )
+        origins.inherit(piece, item)
     jobs.wake(item.project.kind)

@@ -1,0 +1,32 @@
+"""Recording the messages and logbook entries that files came from."""
+
+from django.db import transaction
+
+from reviewapp.models import Item, Origin
+from reviewapp.schema.values import clean_text
+from reviewapp.services.common.queries import descendants
+
+LONGEST_TEXT = 500
+
+
+@transaction.atomic
+def record(item: Item, origin: Origin) -> None:
+    """Add a copy of `origin` to the item, and to any that were split or moved from it.
+
+    An entry or message that the item already has is brought up to date.
+    """
+    identity = {"kind": origin.kind, "external_id": _short(origin.external_id), "url": origin.url}
+    details = {"date": origin.date, "author": _short(origin.author), "title": _short(origin.title)}
+    family = [each.pk for each in (item, *descendants([item]))]
+    for each in Item.objects.filter(pk__in=family, deleted_at=None).only("pk"):
+        if not each.origins.filter(**identity).update(**details):
+            each.origins.create(**identity, **details)
+
+
+def inherit(item: Item, parent: Item) -> None:
+    for origin in parent.origins.all():
+        record(item, origin)
+
+
+def _short(text: str) -> str:
+    return clean_text(text)[:LONGEST_TEXT]
