@@ -19,10 +19,11 @@ from reviewapp.services.learning import policy
 from reviewapp.services.reporting import tallying
 from tests.factories import answer, make_document, make_user
 
-ROLES = ("reviewer", "analyst", "admin", "viewer")
+ROLES = ("reviewer", "analyst", "admin", "viewer", "submitter")
 ANYONE = {*ROLES, "signed out"}
 EVERYONE, REVIEWERS, ANALYSTS = set(ROLES), {"reviewer", "admin"}, {"analyst", "admin"}
 ADMINS = {"admin"}
+UPLOADERS = {"submitter", *REVIEWERS}
 READERS, FILE_READERS = EVERYONE - {"submitter"}, EVERYONE - {"analyst"}
 
 
@@ -36,7 +37,8 @@ PAGES = {
     **rows(EVERYONE, "/", ". account"),
     **rows(READERS, PROJECT, ". automation"),
     **rows(FILE_READERS, ITEM, "/file /pages/{number}"),
-    **rows(REVIEWERS, PROJECT, "upload samples failed queue review"),
+    **rows(UPLOADERS, PROJECT, "upload"),
+    **rows(REVIEWERS, PROJECT, "samples failed queue review"),
     **rows(REVIEWERS, PROJECT, "review/grid review/hold review/undo review/ahead"),
     **rows(REVIEWERS, ITEM, ". /pages/{number}/words /retry /answer /check"),
     **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
@@ -53,10 +55,10 @@ PAGES = {
     **rows(ADMINS, "/", "new-project people people/{user_id} items/{item_id}/delete"),
 }
 API = {
-    **rows(EVERYONE, "GET /api", f"{ITEM} {PROJECT}items {PROJECT}changes"),
-    **rows(
-        REVIEWERS, "POST /api", f"{PROJECT}items {PROJECT}archives {ITEM}/decisions {ITEM}/retry"
-    ),
+    **rows(EVERYONE, "GET /api", f"{ITEM} {PROJECT}items"),
+    **rows(READERS, f"GET /api{PROJECT}", "changes"),
+    **rows(UPLOADERS, f"POST /api{PROJECT}", "items archives"),
+    **rows(REVIEWERS, f"POST /api{ITEM}", "/decisions /retry"),
     **rows(ANALYSTS, f"GET /api{PROJECT}", "report export batches batches/{number}"),
     **rows(ADMINS, f"POST /api{PROJECT}", "batches"),
     **rows(ANALYSTS, "GET /api/", "metrics"),
@@ -123,7 +125,13 @@ def expected_refusal(route, allowed, role, is_member):
         return 403
     if not is_member and role != "admin" and ("{slug}" in route or "{item_id}" in route):
         return 404
+    if role == "submitter" and "{item_id}" in route:  # the item is someone else's
+        return 404
     return None
+
+
+def tells_of_items(response):
+    return "Secret Vendor" in response.text or re.search(r"file-\d+\.png", response.text)
 
 
 VISITORS = [(role, is_member) for role in ROLES for is_member in (True, False)]
@@ -145,6 +153,7 @@ def test_pages(receipts, elog, names, role, is_member):
                 assert response.status_code != 404 or method == "POST", route
                 assert "sign-in" not in response.get("Location", ""), (method, route)
                 assert not (writes and role in ("analyst", "viewer") and method == "POST"), route
+                assert not (role == "submitter" and tells_of_items(response)), route
 
 
 @pytest.mark.parametrize(("role", "is_member"), VISITORS)
@@ -157,6 +166,7 @@ def test_api(receipts, names, role, is_member):
             assert (response.status_code, writes) == (refusal, []), row
         else:
             assert response.status_code in (200, 201, 204, 400, 409), row
+            assert not (role == "submitter" and tells_of_items(response)), row
 
 
 def test_signed_out(names, client):

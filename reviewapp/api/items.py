@@ -17,7 +17,7 @@ from reviewapp.api.shapes import (
 )
 from reviewapp.models import Entry
 from reviewapp.services import deletion
-from reviewapp.services.accounts.access import ADMINS, EVERYONE, REVIEWERS
+from reviewapp.services.accounts.access import ADMINS, EVERYONE, REVIEWERS, UPLOADERS, items_of
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.queries import on_days
 from reviewapp.services.exporting.results import Result, result_of, visible_id
@@ -43,35 +43,41 @@ def upload(
 
     `source` and `source_url` are your own id and link for it. `bulk` files wait behind others.
     """
-    project = project_for(request, slug, REVIEWERS)
+    project, user = project_for(request, slug, UPLOADERS), user_for(request, UPLOADERS)
     if len(request.FILES.getlist("file")) > 1:
         raise Refused("Send one file in each request.")
     item, is_new = uploads.add_file(
-        project, file.name or "", file, source=source, source_url=source_url, bulk=bulk
+        project,
+        file.name or "",
+        file,
+        source=source,
+        source_url=source_url,
+        submitted_by=user,
+        bulk=bulk,
     )
-    return Status(201 if is_new else 200, result_of(item, reader=user_for(request, EVERYONE)))
+    return Status(201 if is_new else 200, result_of(item, reader=user))
 
 
 @router.post("/projects/{slug}/archives", response={200: Unpacked, 400: Problem, 413: Problem})
 def upload_archive(request: HttpRequest, slug: str, file: File[UploadedFile]) -> archives.Unpacked:
     """Queue every file of a ZIP. Each keeps its path in the ZIP as its `source`."""
-    return archives.add_archive(project_for(request, slug, REVIEWERS), file)
+    project = project_for(request, slug, UPLOADERS)
+    return archives.add_archive(project, file, user_for(request, UPLOADERS))
 
 
 @router.get("/projects/{slug}/items", response=Items)
 def list_items(request: HttpRequest, slug: str, query: Query[ItemQuery]) -> dict[str, Any]:
     """Items by id; `from` and `to` are days of arrival. To follow a project, read its changes."""
-    items = project_for(request, slug, EVERYONE).items.filter(deleted_at=None, pk__gt=query.cursor)
+    project, reader = project_for(request, slug, EVERYONE), user_for(request, EVERYONE)
+    items = items_of(reader).filter(project=project, pk__gt=query.cursor).select_related(None)
     items = items.filter(on_days("received_at", query.first, query.last))
     if query.state:
         items = items.filter(state=query.state)
     if query.source is not None:
         items = items.filter(Q(source=query.source) | Q(other_sources__source=query.source))
     entries = Prefetch("entries", Entry.objects.select_related("field"))
-    found = list(
-        items.distinct().order_by("pk").prefetch_related(entries, "origins")[: query.limit + 1]
-    )
-    reader = user_for(request, EVERYONE)
+    items = items.distinct().order_by("pk").prefetch_related(entries, "origins", "submitted_by")
+    found = list(items[: query.limit + 1])
     listed = [result_of(item, item.entries.all(), reader) for item in found[: query.limit]]
     cursor = listed[-1]["id"] if listed else query.cursor
     return {"items": listed, "cursor": cursor, "more": len(found) > query.limit}

@@ -11,7 +11,7 @@ from ninja.errors import HttpError
 from reviewapp.api.access import project_for, user_for
 from reviewapp.api.shapes import Days, ItemResult, Page, Problem
 from reviewapp.models import Batch, Entry, Event
-from reviewapp.services.accounts.access import ADMINS, ANALYSTS, EVERYONE
+from reviewapp.services.accounts.access import ADMINS, ANALYSTS, READERS
 from reviewapp.services.exporting import batches, change_feed, downloads, labelled
 from reviewapp.services.exporting.formats import Format
 from reviewapp.services.exporting.records import ExportRange
@@ -56,12 +56,14 @@ class BatchSummary(Schema):
 @router.get("/projects/{slug}/changes", response=Changes)
 def list_changes(request: HttpRequest, slug: str, query: Query[ChangeQuery]) -> dict[str, Any]:
     """Every change to a finished item, once, in an order that never changes."""
-    events = change_feed.after(project_for(request, slug, EVERYONE), query.cursor)
+    events = change_feed.after(project_for(request, slug, READERS), query.cursor)
     if query.kind:
         events = events.filter(kind__in=query.kind)
     entries = Prefetch("item__entries", Entry.objects.select_related("field"))
     found = list(
-        events.select_related("item").prefetch_related(entries, "item__origins")[: query.limit + 1]
+        events.select_related("item__submitted_by").prefetch_related(entries, "item__origins")[
+            : query.limit + 1
+        ]
     )
     listed = [
         {
@@ -69,7 +71,7 @@ def list_changes(request: HttpRequest, slug: str, query: Query[ChangeQuery]) -> 
             "kind": event.kind,
             "at": event.created_at,
             "history": event.item.is_history,
-            "item": result_of(event.item, event.item.entries.all(), user_for(request, EVERYONE)),
+            "item": result_of(event.item, event.item.entries.all(), user_for(request, READERS)),
         }
         for event in found[: query.limit]
     ]

@@ -39,7 +39,10 @@ BLANKED = (
     "name", "sha256", "source", "source_url", "error", "search_text", "vendor", "number_key",
     "charge_key",
 )  # fmt: skip
-EMPTIED = ("known_answers", "part", "due_on", "twin", "holder", "held_until", "escalated_at")
+EMPTIED = (
+    "known_answers", "part", "due_on", "twin", "holder", "held_until", "escalated_at",
+    "submitted_by",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)

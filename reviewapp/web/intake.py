@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from reviewapp.models import Item, Project, State
 from reviewapp.schema.limits import MAX_FILE_BYTES
-from reviewapp.services.accounts.access import READERS, REVIEWERS
+from reviewapp.services.accounts.access import READERS, REVIEWERS, UPLOADERS
 from reviewapp.services.common import jobs
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.gate import audit_sampling
@@ -52,7 +52,7 @@ def overview(request: Request, project: Project) -> HttpResponse:
     )
 
 
-@allow(REVIEWERS)
+@allow(UPLOADERS)
 @require_POST
 @refusing_in_json
 def upload(request: Request, project: Project) -> HttpResponse:
@@ -62,12 +62,14 @@ def upload(request: Request, project: Project) -> HttpResponse:
     if listings.is_table(Path(name)):
         raise Refused(archives.TABLE_NOT_READ)
     if not archives.is_archive(name):
-        _, is_new = uploads.add_file(project, name, file, source=source, bulk=bulk)
+        _, is_new = uploads.add_file(
+            project, name, file, source=source, submitted_by=request.user, bulk=bulk
+        )
         return JsonResponse({"added": int(is_new), "present": int(not is_new), "problems": []})
     archive = archives.Archive(file)
     if archive.tables and request.user.is_admin:
         return JsonResponse({"page": address_of(staging.add_archive(project, name, archive))})
-    found = archives.add_members(project, archive)
+    found = archives.add_members(project, archive, request.user)
     counts = {"added": len(found.added), "present": len(found.present)}
     return JsonResponse(counts | {"problems": found.problems})
 

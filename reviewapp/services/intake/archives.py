@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from reviewapp.models import Project
+from reviewapp.models import Project, User
 from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common.errors import Refused, TooLarge
@@ -113,11 +113,11 @@ class _DirectoryLimit:
         return data
 
 
-def add_archive(project: Project, file: IO[bytes]) -> Unpacked:
-    return add_members(project, Archive(file))
+def add_archive(project: Project, file: IO[bytes], submitted_by: User | None = None) -> Unpacked:
+    return add_members(project, Archive(file), submitted_by)
 
 
-def add_members(project: Project, archive: Archive) -> Unpacked:
+def add_members(project: Project, archive: Archive, submitted_by: User | None = None) -> Unpacked:
     """Each file becomes an item whose source is its path in the ZIP."""
     uploads.check_open(project)
     files, unpacked = list(archive.files), Unpacked()
@@ -126,7 +126,9 @@ def add_members(project: Project, archive: Archive) -> Unpacked:
 
     def add(path: Path, content: IO[bytes]) -> None:
         source = path.as_posix()
-        item, is_new = uploads.add_file(project, path.name, content, source=source, bulk=bulk)
+        item, is_new = uploads.add_file(
+            project, path.name, content, source=source, submitted_by=submitted_by, bulk=bulk
+        )
         (unpacked.added if is_new else unpacked.present).append(item.pk)
 
     unpacked.problems = archive.unpack(files, add)

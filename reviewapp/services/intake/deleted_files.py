@@ -25,6 +25,8 @@ def check(arrival: Item, *, sent_on_purpose: bool) -> None:
         deleted = f"This file was item {item.pk}, deleted on {timezone.localdate(item.deleted_at)}."
         rows = BatchRow.objects.filter(item__in=[item, *descendants([item])], is_correction=False)
         if row := rows.first():
+            if arrival.submitted_by and arrival.submitted_by.is_submitter:
+                raise DeletedBefore("This file has been sent before, so it is not taken again.")
             raise DeletedBefore(
                 f"{deleted} It was exported in batch {row.batch.number}, so it is not taken again."
             )

@@ -11,7 +11,7 @@ from typing import IO
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
-from reviewapp.models import Item, Origin, Project, State
+from reviewapp.models import Item, Origin, Project, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
@@ -42,6 +42,7 @@ def add_file(
     source: str = "",
     source_url: str = "",
     origin: Origin | None = None,
+    submitted_by: User | None = None,
     bulk: bool = False,
     known_answers: Mapping[str, Value] | None = None,
     sent_on_purpose: bool = True,
@@ -57,6 +58,7 @@ def add_file(
         sha256=hashlib.sha256(data).hexdigest(),
         source=clean_text(source)[-1000:],
         source_url=source_url,
+        submitted_by=submitted_by,
         turn=1 + random.random() if bulk else 0,
         is_history=known_answers is not None,
         known_answers=known_answers,
@@ -79,6 +81,10 @@ def add_file(
 
 def _also_from(existing: Item, copy: Item, origin: Origin | None) -> Item:
     """Note where the copy came from, so that its source gets the results too."""
+    sender = copy.submitted_by
+    if sender and sender.is_submitter and existing.submitted_by_id != sender.pk:
+        # The item is not theirs to see, and a second item could be paid twice.
+        raise Conflict("Someone else has already sent this file, so it was not added again.")
     place = {"source": copy.source, "source_url": copy.source_url}
     is_known = place == {"source": existing.source, "source_url": existing.source_url}
     if any(place.values()) and not is_known and not existing.other_sources.filter(**place).exists():

@@ -83,7 +83,7 @@ def move(
         copy.other_sources.get_or_create(**place)
     origins.inherit(copy, item)
     if is_new:
-        Item.objects.filter(pk=copy.pk).update(parent=item)
+        Item.objects.filter(pk=copy.pk).update(parent=item, submitted_by=item.submitted_by)
     elif copy.closure == Closure.MOVED:  # it is going back to where it came from
         reviews.undo(reviews.standing(copy.reviews.all()).latest("id"), user)
     elif copy.closure:
@@ -107,6 +107,7 @@ def split(
                 "name": f"{name.stem[:220]} (part {number} of {len(parts)}){suffix}",
                 "source": item.source,
                 "source_url": item.source_url,
+                "submitted_by": item.submitted_by,
                 "parent": item,
                 "part": {"pages": part.pages, "box": part.box},
             },
