@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reviewapp.schema.architectures import DEFAULT
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.engine import Content, Example, RawScores
-from reviewapp.schema.fields import FieldSpec, Kind, Value
+from reviewapp.schema.fields import FieldSpec, FieldType, Kind, Value
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import Box
 from worker.architectures import model_for
@@ -59,6 +59,9 @@ def _read_document(data: bytes, previews: bool) -> Content | UnreadableFile:
 
 
 def predict(content: Content, fields: Sequence[FieldSpec], weights: bytes | None) -> RawScores:
+    fields = [each for each in fields if each.type != FieldType.CHOICE]  # they are not on the page
+    if not fields:
+        return {}
     model = model_for(fields, architecture_of(weights))
     if content.einvoice is None:
         return model.predict(content, fields, weights)

@@ -36,6 +36,7 @@ class ItemResult(Schema):
     state: State
     error: str | None
     pages: int
+    vendor_id: str | None = Field(description="The vendor's ID on the vendor list.")
     fields: dict[str, FieldResult]
     closed: Closure | None = Field(description="Why a done item has no values, if it has none.")
     duplicate_of: int | None = Field(description="The item of yours that this seems to copy.")

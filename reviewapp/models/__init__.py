@@ -1,4 +1,5 @@
 from reviewapp.models.accounts import Role, Token, User
+from reviewapp.models.choices import ListedChoice, VendorDefault
 from reviewapp.models.deletions import Deletion, ProjectRemoval
 from reviewapp.models.exchange import (
     Batch,
@@ -50,6 +51,7 @@ __all__ = [
     "Item",
     "ItemFacts",
     "LabelledUpload",
+    "ListedChoice",
     "Origin",
     "OtherSource",
     "Outcome",
@@ -69,6 +71,7 @@ __all__ = [
     "Token",
     "User",
     "Vendor",
+    "VendorDefault",
     "VendorDetail",
     "VendorHold",
     "Wakeup",

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cached_property
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -5,7 +6,14 @@ from django.db import models
 
 from reviewapp.models.accounts import User
 from reviewapp.schema.architectures import DEFAULT
-from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind, columns_from_json
+from reviewapp.schema.fields import (
+    FIELD_TYPES,
+    Choice,
+    FieldSpec,
+    FieldType,
+    Kind,
+    columns_from_json,
+)
 from reviewapp.schema.tables import TRANSACTIONS
 
 
@@ -71,6 +79,13 @@ class FieldQuerySet(models.QuerySet["Field"]):
     def without_tables(self) -> "FieldQuerySet":
         return self.exclude(type=FieldType.TABLE)
 
+    def of_choice(self) -> "FieldQuerySet":
+        return self.filter(type=FieldType.CHOICE)
+
+    def trainable(self) -> "FieldQuerySet":
+        """Tables are read by rules, and choices follow from the vendor."""
+        return self.exclude(type__in=[FieldType.TABLE, FieldType.CHOICE])
+
 
 class Field(models.Model):
     class Need(models.TextChoices):
@@ -117,6 +132,16 @@ class Field(models.Model):
     @property
     def is_table(self) -> bool:
         return self.type == FieldType.TABLE
+
+    @property
+    def is_choice(self) -> bool:
+        return self.type == FieldType.CHOICE
+
+    @property
+    def spec_with_choices(self) -> FieldSpec:
+        """For checking values. A list can be long, so `spec` leaves it out."""
+        rows = self.choices.values_list("code", "name") if self.is_choice else ()
+        return replace(self.spec, choices=tuple(Choice(*row) for row in rows))
 
     @property
     def title(self) -> str:

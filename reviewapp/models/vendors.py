@@ -12,6 +12,14 @@ class Vendor(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="vendors")
     name = models.CharField(max_length=500)  # one of its spellings: the one that results give
     search_text = models.TextField(blank=True)  # begins with the name
+    code = models.CharField("vendor ID", max_length=60, blank=True)  # in the accounting system
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "project", "code", condition=Q(code__gt=""), name="one_vendor_per_code"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Row = dict[str, str | None]  # each column of a table, with its cell in canonical form
 # Text in canonical form, a label's yes or no, a table's rows, or None for "not on this document".
@@ -24,11 +24,17 @@ class FieldType(StrEnum):
     CURRENCY = "currency"
     IBAN = "iban"
     TABLE = "table"
+    CHOICE = "choice"  # such as a ledger account: not printed, but decided by people
     LABEL = "label"
     NUMBER = "number"  # a quantity or a rate, in a table's column
 
 
 FIELD_TYPES = tuple(each for each in FieldType if each != FieldType.NUMBER)
+
+
+class Choice(NamedTuple):
+    code: str  # the value
+    name: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +43,7 @@ class FieldSpec:
     type: FieldType
     definition: str = ""
     columns: tuple["FieldSpec", ...] = ()  # of a table
+    choices: tuple[Choice, ...] = ()  # with none, a choice field takes any text
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Origin, State, User
 from reviewapp.services.accounts import access
+from reviewapp.services.vendors import records as vendors
 
 Result = dict[str, Any]
 
@@ -22,6 +23,7 @@ def result_of(
         "state": item.state,
         "error": item.error if item.state == State.FAILED else None,
         "pages": item.pages,
+        "vendor_id": vendors.code_of(item),
         "fields": {} if item.closure else {entry.field.name: _field(entry) for entry in entries},
     }
     if item.pk is None:

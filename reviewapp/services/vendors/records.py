@@ -7,7 +7,7 @@ from typing import cast
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewapp.confidence.likeness import SHORTEST_NUMBER, digits_of, plain
-from reviewapp.models import DetailSource, Project, Vendor, VendorDetail
+from reviewapp.models import DetailSource, Item, Project, Vendor, VendorDetail
 from reviewapp.schema.fields import DateOrder, Value
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import fold
@@ -50,10 +50,24 @@ def name_in(values: Mapping[str, Value]) -> str:
 
 def find(project: Project, name: str) -> Vendor | None:
     """The vendor that has this spelling."""
+    return find_all(project, [name]).get(name)
+
+
+def find_all(project: Project | int, names: Iterable[str]) -> dict[str, Vendor]:
+    """The vendor of each of these spellings that has one, in one query."""
+    keys = {name: key_of(Kind.SPELLING, name) for name in names if name}
     spellings = VendorDetail.objects.filter(
-        project=project, kind=Kind.SPELLING, key=key_of(Kind.SPELLING, name)
+        project=project, kind=Kind.SPELLING, key__in=keys.values()
     )
-    return next((each.vendor for each in spellings.select_related("vendor")[:1]), None)
+    by_key = {each.key: each.vendor for each in spellings.select_related("vendor")}
+    return {name: by_key[key] for name, key in keys.items() if key in by_key}
+
+
+def code_of(item: Item) -> str | None:
+    """The ID of the item's vendor in the accounting system, as the vendor list has it now."""
+    name = "" if item.closure else item.vendor
+    vendor = find_all(item.project_id, [name]).get(name)
+    return vendor.code or None if vendor else None
 
 
 def names_of(vendor: Vendor) -> list[str]:
