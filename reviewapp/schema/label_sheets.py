@@ -1,10 +1,11 @@
-"""One CSV file of a labelled folder, as people and spreadsheets really save it."""
+"""A CSV file, as people and spreadsheets really save it."""
 
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from typing import IO
 
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType, Value
@@ -37,35 +38,60 @@ class Sheet:
 
 def read_sheet(name: str, data: bytes, known: Collection[str], may_be_bare: bool = False) -> Sheet:
     """`known` has the folded names of the columns to read. A bare sheet lists only files."""
-    header, table = _cells(name, data, may_be_bare)
-    keys = list(map(fold, header))
-    if twice := [key for key in [*known, "file"] if keys.count(key) > 1]:
-        raise InvalidTable(f"{name} has the column “{twice[0]}” twice.")
-    records = {}
-    for line, cells in table.items():
-        if any(cells[len(keys) :]):
-            raise InvalidTable(f"{name}, row {line}: it has more cells than the header.")
-        records[line] = dict(zip(keys, cells, strict=False))
-    return Sheet(name, header, records)
+
+    def is_header(keys: list[str]) -> bool:
+        return "file" in keys and (len(keys) > 1 or may_be_bare)
+
+    wanted = "a “file” column and a column of labels"
+    header, records = stream_sheet(name, io.BytesIO(data), [*known, "file"], is_header, wanted)
+    return Sheet(name, header, dict(records))
 
 
-def _cells(name: str, data: bytes, may_be_bare: bool) -> tuple[list[str], dict[int, list[str]]]:
-    """The header, and each row below it by its number. Titles and empty rows are passed over."""
+def stream_sheet(
+    name: str,
+    file: IO[bytes],
+    known: Collection[str],
+    is_header: Callable[[list[str]], bool],
+    wanted: str,
+) -> tuple[list[str], Iterator[tuple[int, dict[str, str]]]]:
+    """The header, and each record below it with its row number, read as they are asked for.
+
+    Titles and empty rows are passed over. `is_header` is given a row's folded cells, and `wanted`
+    says in words what it looks for.
+    """
+    text = io.TextIOWrapper(file, encoding="utf-8-sig")
+    for delimiter in ",;\t":
+        text.seek(0)
+        rows = _rows(name, text, delimiter)
+        for _, header in rows:
+            if not is_header(keys := list(map(fold, header))):
+                continue
+            if twice := [key for key in known if keys.count(key) > 1]:
+                raise InvalidTable(f"{name} has the column “{twice[0]}” twice.")
+            return header, _records(name, header, rows)
+    raise InvalidTable(f"{name} needs a header with {wanted}.")
+
+
+def _rows(name: str, text: IO[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+        for number, row in enumerate(reader, 1):
+            yield number, [FORMULA_GUARD.sub("", cell.strip()) for cell in row]
     except UnicodeDecodeError as error:
         raise InvalidTable(f"{name} is not UTF-8 text. Save it as “CSV UTF-8”.") from error
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            rows = [[FORMULA_GUARD.sub("", cell.strip()) for cell in row] for row in reader]
-        except csv.Error as error:
-            raise InvalidTable(f"{name}, row {reader.line_num}: {error}.") from error
-        for at, header in enumerate(rows):
-            if "file" in map(fold, header) and (len(header) > 1 or may_be_bare):
-                below = enumerate(rows[at + 1 :], at + 2)
-                return header, {line: row for line, row in below if any(row) and row != header}
-    raise InvalidTable(f"{name} needs a header with a “file” column and a column of labels.")
+    except csv.Error as error:
+        raise InvalidTable(f"{name}, row {reader.line_num}: {error}.") from error
+
+
+def _records(
+    name: str, header: list[str], rows: Iterable[tuple[int, list[str]]]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    keys = list(map(fold, header))
+    for number, cells in rows:
+        if any(cells[len(keys) :]):
+            raise InvalidTable(f"{name}, row {number}: it has more cells than the header.")
+        if any(cells) and cells != header:
+            yield number, dict(zip(keys, cells, strict=False))
 
 
 def cell_value(
