@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -75,14 +75,7 @@ def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
 
     def repeat() -> None:
         while not finished.wait(seconds):
-            try:
-                action()
-            except OperationalError as error:
-                log.warning("A background step will be tried again. The database said: %s", error)
-                connection.close()
-            except Exception:
-                log.exception("A background step failed, and will be tried again")
-                connection.close()
+            _attempt(action)
         connection.close()
 
     threading.Thread(target=repeat, daemon=True).start()
@@ -90,3 +83,33 @@ def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
         yield
     finally:
         finished.set()
+
+
+_threads: dict[Hashable, threading.Thread] = {}
+
+
+def in_background(key: Hashable, action: Callable[[], object]) -> threading.Thread:
+    """Run an action in a thread of its own, unless the last one with this key is still running.
+
+    For work that waits on another system, which must hold up nothing else.
+    """
+
+    def run() -> None:
+        _attempt(action)
+        connection.close()
+
+    if key not in _threads or not _threads[key].is_alive():
+        _threads[key] = threading.Thread(target=run, daemon=True)
+        _threads[key].start()
+    return _threads[key]
+
+
+def _attempt(action: Callable[[], object]) -> None:
+    try:
+        action()
+    except OperationalError as error:
+        log.warning("A background step will be tried again. The database said: %s", error)
+        connection.close()
+    except Exception:
+        log.exception("A background step failed, and will be tried again")
+        connection.close()
