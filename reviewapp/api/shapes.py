@@ -42,6 +42,7 @@ class ItemResult(Schema):
     duplicate_of: int | None = Field(description="The item of yours that this seems to copy.")
     source: str | None
     source_url: str | None
+    submitted_by: str | None = Field(description="The name of the account that uploaded it.")
     origins: list[OriginResult] = Field(description="Each entry or message that held this file.")
 
 

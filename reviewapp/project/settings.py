@@ -11,7 +11,7 @@ import environ
 import platformdirs
 from django.http.request import split_domain_port
 
-from reviewapp.project import data_folder
+from reviewapp.project import data_folder, oidc
 from reviewapp.project import variables as env
 
 PACKAGE_DIR = Path(__file__).resolve().parents[1]
@@ -164,6 +164,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+OIDC = oidc.from_variables()
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 # By name as well as address: behind a proxy, one person's typing must not lock out everyone.

@@ -3,7 +3,7 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from reviewapp.models import Project
 from reviewapp.services.accounts import access
@@ -13,8 +13,11 @@ from reviewapp.web.common.access import Request, allow
 
 @allow(access.EVERYONE)
 def home(request: Request) -> HttpResponse:
-    projects = [(each, status.count_states(each)) for each in access.projects_of(request.user)]
-    return render(request, "home.html", {"projects": projects})
+    user, projects = request.user, access.projects_of(request.user)
+    if (user.is_submitter or user.is_viewer) and len(projects) == 1:
+        return redirect("overview", projects[0].slug)
+    cards = [(each, None if user.is_submitter else status.count_states(each)) for each in projects]
+    return render(request, "home.html", {"projects": cards})
 
 
 @login_not_required

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from reviewapp.models import Item, Project, State
 from reviewapp.schema.limits import MAX_FILE_BYTES
-from reviewapp.services.accounts.access import READERS, REVIEWERS, UPLOADERS
+from reviewapp.services.accounts.access import EVERYONE, REVIEWERS, UPLOADERS
 from reviewapp.services.common import jobs
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.gate import audit_sampling
@@ -27,8 +27,10 @@ LISTED = 12
 FAILED_ON_A_PAGE = 100
 
 
-@allow(READERS)
+@allow(EVERYONE)
 def overview(request: Request, project: Project) -> HttpResponse:
+    if request.user.is_submitter:
+        return redirect("send", project.slug)
     counts = status.count_states(project)
     items = project.items.filter(deleted_at=None)
     context = {

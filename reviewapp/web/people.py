@@ -14,9 +14,10 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from reviewapp.models import Project, User
-from reviewapp.services.accounts import people, tokens
+from reviewapp.services.accounts import identities, people, tokens
 from reviewapp.services.accounts.access import ADMINS, EVERYONE
 from reviewapp.services.common.errors import Refused
+from reviewapp.web import sign_in
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.common.edits import SavesOnlyEdits
 from reviewapp.web.common.refusals import showing_refusal
@@ -44,7 +45,8 @@ class PersonForm(SavesOnlyEdits, forms.ModelForm):
         labels = {"is_active": "May sign in"}
         help_texts = {
             "username": "Letters, digits and @ . + - _",
-            "role": "Reviewers upload and review. Analysts read reports and export.",
+            "role": "Reviewers upload and review. Analysts read reports and export. "
+            "Viewers browse. Submitters upload, and see only their own files.",
             "is_active": "Switching this off signs them out and revokes their tokens.",
         }
 
@@ -55,6 +57,8 @@ class PersonForm(SavesOnlyEdits, forms.ModelForm):
             password = self.fields["new_password"]
             password.required, password.label = False, "New password"
             password.help_text = "Leave empty to keep the current one."
+            if not self.instance.has_usable_password():
+                password.help_text = "They have none. Leave empty to keep it so."
         else:
             del self.fields["is_active"]
 
@@ -83,7 +87,8 @@ def everyone(request: Request) -> HttpResponse:
         return redirect("people")
     users = User.objects.annotate(live_tokens=Count("tokens", filter=Q(tokens__revoked_at=None)))
     listed = users.prefetch_related("projects").order_by("-is_active", "username")
-    return render(request, "people/everyone.html", {"people": listed, "form": form})
+    context = {"people": listed, "form": form, "provider_name": sign_in.provider_name()}
+    return render(request, "people/everyone.html", context)
 
 
 @allow(ADMINS)
@@ -91,6 +96,10 @@ def everyone(request: Request) -> HttpResponse:
 def person(request: Request, user_id: int) -> HttpResponse:
     # The form gets a copy, as it writes what was typed onto it even when that is refused.
     owner, edited = (get_object_or_404(User, pk=user_id) for _ in range(2))
+    if "disconnect" in request.POST:
+        identities.disconnect(owner)
+        messages.success(request, f"Disconnected {owner} from single sign-on.")
+        return redirect(request.path)
     form = PersonForm(request.POST if "save" in request.POST else None, instance=edited)
     if form.saved():
         if edited == request.user:
@@ -103,6 +112,8 @@ def person(request: Request, user_id: int) -> HttpResponse:
 @allow(EVERYONE)
 @never_cache
 def account(request: Request) -> HttpResponse:
+    if "connect" in request.POST:
+        return sign_in.begin_connecting(request)
     form = PasswordChangeForm(request.user, request.POST if "save" in request.POST else None)
     form.fields["old_password"].widget.attrs["autofocus"] = False
     form.fields["new_password1"].help_text = "At least 8 characters, and not a common password."
@@ -130,7 +141,8 @@ def _page_with_tokens(
         messages.success(request, "Revoked the token.")
         return redirect(request.path)
     listing = {"owner": owner, "secret": secret, "tokens": owner.tokens.order_by("-pk")}
-    return render(request, template, {"form": form} | listing)
+    context = {"form": form, "provider_name": sign_in.provider_name()}
+    return render(request, template, context | listing)
 
 
 urlpatterns = [

@@ -1,4 +1,3 @@
-from django.contrib.auth import views as auth
 from django.urls import include, path
 
 from reviewapp.api.root import api
@@ -9,8 +8,8 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", home.health),
     path("api/", api.urls),
-    path("sign-in", auth.LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
-    path("sign-out", auth.LogoutView.as_view(), name="sign-out"),
+    path("", include("reviewapp.web.sign_in")),
+    path("", include("reviewapp.web.submissions")),
     path("", include("reviewapp.web.intake")),
     path("", include("reviewapp.web.labelled")),
     path("", include("reviewapp.web.stored")),

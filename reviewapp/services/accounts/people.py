@@ -17,14 +17,12 @@ from reviewapp.services.common.errors import Refused
 @transaction.atomic
 def save(user: User, projects: Iterable[Project], password: str = "") -> None:
     """Create or change an account. A new password signs the person out, and ends a lockout."""
-    admins = User.objects.select_for_update().filter(role=Role.ADMIN, is_active=True)
-    others = [admin for admin in admins if admin != user]
-    if not others and not (user.is_admin and user.is_active):
-        raise Refused("This is the only admin. Make someone else an admin first.")
+    if is_last_local_admin(user) and not (user.is_admin and user.is_active):
+        raise Refused("This is the only admin with a password. Make another one first.")
     # Also when switching on: earlier releases left the sessions of those who were switched off.
     is_switched = User.objects.filter(pk=user.pk, is_active=not user.is_active).exists()
     if is_switched:
-        _end_sessions(user)
+        end_sessions(user)
     if password:
         user.set_password(password)
     if password or is_switched:
@@ -35,7 +33,13 @@ def save(user: User, projects: Iterable[Project], password: str = "") -> None:
         user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
-def _end_sessions(user: User) -> None:
+def is_last_local_admin(user: User) -> bool:
+    """One admin with a password must remain, to get in when the sign-on provider is down."""
+    admins = User.objects.select_for_update().filter(role=Role.ADMIN, is_active=True)
+    return [admin for admin in admins if admin.has_usable_password()] == [user]
+
+
+def end_sessions(user: User) -> None:
     for session in list(Session.objects.filter(expire_date__gt=timezone.now())):
         if session.get_decoded().get(SESSION_KEY) == str(user.pk):
             session.delete()

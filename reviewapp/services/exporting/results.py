@@ -18,7 +18,7 @@ def result_of(
     """For a `reader`, items of other people's projects are not named."""
     if entries is None:
         entries = item.entries.select_related("field")
-    result = {
+    result: Result = {
         "file": item.name,
         "state": item.state,
         "error": item.error if item.state == State.FAILED else None,
@@ -28,6 +28,11 @@ def result_of(
     }
     if item.pk is None:
         return result
+    origins = list(item.origins.all())
+    if reader and reader.is_submitter:  # these tell of other people's messages and documents
+        origins = []
+        for field in result["fields"].values():
+            field["reasons"] = []
     return {
         "id": item.pk,
         **result,
@@ -35,7 +40,8 @@ def result_of(
         "duplicate_of": None if item.twin_dismissed else visible_id(item.twin_id, reader),
         "source": item.source or None,
         "source_url": item.source_url or None,
-        "origins": [origin_result(origin) for origin in item.origins.all()],
+        "submitted_by": item.submitted_by.username if item.submitted_by else None,
+        "origins": [origin_result(origin) for origin in origins],
     }
 
 

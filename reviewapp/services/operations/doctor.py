@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 
 from reviewapp.models import Item
+from reviewapp.services.accounts import provider
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.engine import load_engine
 from reviewapp.services.common.errors import Refused
@@ -31,6 +32,8 @@ def examine(thorough: bool) -> Iterator[tuple[str, bool, str]]:
         "storage": _storage,
         "files": partial(_files, thorough),
     }
+    if settings.OIDC:
+        checks["sign-on"] = provider.check
     if thorough:
         checks["counts"] = _counts
     for name, check in checks.items():

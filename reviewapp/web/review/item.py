@@ -7,8 +7,9 @@ from django.shortcuts import render
 
 from reviewapp.models import Closure, Item, Review, State
 from reviewapp.services.accounts import access
-from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.accounts.access import UPLOADERS
 from reviewapp.services.review import apply_reviews, reviews, submit
+from reviewapp.web import submissions
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.review import rows, screen
 
@@ -23,8 +24,10 @@ ACTS: dict[str, str] = {
 }
 
 
-@allow(REVIEWERS)
+@allow(UPLOADERS)
 def item_page(request: Request, item: Item) -> HttpResponse:
+    if request.user.is_submitter:
+        return submissions.own_item(request, item)
     user, visible = request.user, access.items_of(request.user)
     last = reviews.standing(item.reviews.all()).last()
     context: dict[str, Any] = {
