@@ -21,6 +21,7 @@ from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
 from reviewapp.models.reports import Costs, ItemFacts, Tally
 from reviewapp.models.reviews import Decision, Outcome, Review
+from reviewapp.models.search import SearchRow
 from reviewapp.models.vendors import (
     ConfirmedDocument,
     DetailSource,
@@ -64,6 +65,7 @@ __all__ = [
     "Review",
     "Role",
     "Route",
+    "SearchRow",
     "StagedFile",
     "State",
     "TakenFile",

@@ -1,7 +1,6 @@
 import math
 import random
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -14,7 +13,6 @@ from reviewapp.models.projects import Project
 from reviewapp.models.tracking import TracksChanges
 from reviewapp.schema.engine import Content
 from reviewapp.schema.readings import DocumentText, EInvoice, Word
-from reviewapp.schema.values import search_text
 
 
 class State(models.TextChoices):
@@ -90,8 +88,7 @@ class Item(TracksChanges):
     escalated_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     escalated_at = models.DateTimeField(null=True)
 
-    # Copied from the current values, for search, ordering and finding duplicates.
-    search_text = models.TextField(blank=True)
+    # Copied from the current values, for ordering and finding duplicates.
     vendor = models.CharField(max_length=500, blank=True)
     due_on = models.DateField(null=True)
     number_key = models.CharField(max_length=32, blank=True)
@@ -129,10 +126,6 @@ class Item(TracksChanges):
 
     def __str__(self) -> str:
         return self.name
-
-    def save(self, **options: Any) -> None:
-        self.search_text = self.search_text or search_text(self.name, self.source)
-        super().save(**options)
 
     @property
     def is_held(self) -> bool:

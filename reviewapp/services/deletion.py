@@ -22,6 +22,7 @@ from reviewapp.models import (
     State,
     User,
 )
+from reviewapp.services.browsing import fulltext, index
 from reviewapp.services.common import storage
 from reviewapp.services.common.errors import Conflict
 from reviewapp.services.common.queries import descendants
@@ -36,7 +37,7 @@ from reviewapp.services.vendors import remembering
 
 TURN_SECONDS = 10
 BLANKED = (
-    "name", "sha256", "source", "source_url", "error", "search_text", "vendor", "number_key",
+    "name", "sha256", "source", "source_url", "error", "vendor", "number_key",
     "charge_key",
 )  # fmt: skip
 EMPTIED = (
@@ -146,6 +147,7 @@ def _scrub(item: Item) -> None:
         reading.delete()
     item.predictions.all().delete()  # and with them its entries
     item.other_sources.all().delete()
+    index.remove(item)
     item.origins.all().delete()
     batches.blank_rows_of(item)
     item.reviews.exclude(kind=Review.Kind.CLOSE).update(note="", typed_rows={})
@@ -166,11 +168,25 @@ def _scrub(item: Item) -> None:
 def _empty_sqlite_log() -> None:
     """SQLite's write-ahead log keeps earlier versions of its pages until it is emptied."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        fulltext.purge_if_small()
         with connection.cursor() as cursor:
             patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
             cursor.execute("PRAGMA busy_timeout = 200")  # writers wait for as long as this does
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             cursor.execute(f"PRAGMA busy_timeout = {patience}")
+
+
+@dataclass
+class IndexPurge:
+    """Takes deleted items' words out of a search index that is too large to do so at once."""
+
+    deletions: int = 0
+
+    def purge_search_index(self) -> None:
+        if (deletions := Deletion.objects.count()) != self.deletions:
+            fulltext.purge()
+            _empty_sqlite_log()
+            self.deletions = deletions
 
 
 def expired(project: Project, days: int) -> QuerySet[Item]:

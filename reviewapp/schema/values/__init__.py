@@ -19,10 +19,8 @@ from reviewapp.schema.values.amounts import (
 )
 from reviewapp.schema.values.currencies import parse_currency
 from reviewapp.schema.values.dates import parse_date
-from reviewapp.schema.values.letters import plain_letters
 
 MAX_LENGTH = 500
-VALUES_FOLLOW = "\t"  # in a search text
 # Control characters, lone surrogates, and marks that reverse the direction of text.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -39,14 +37,8 @@ def fold(text: str) -> str:
 
 
 def search_text(name: str, source: str, values: Iterable[tuple[str, Value]] = ()) -> str:
-    """All that a search finds an item by. A label that applies is found by its name."""
-    texts = (field if value is True else _as_text(value) for field, value in values)
-    return plain_letters(f"{name}\n{source}{VALUES_FOLLOW}" + "\n".join(filter(None, texts)))
-
-
-def _as_text(value: Value) -> str:
-    cells = (cell for row in rows_of(value) for cell in row.values() if cell)
-    return value if isinstance(value, str) else "\n".join(dict.fromkeys(cells))
+    """Only for migration 0002, which is released. A later one drops the column that it fills."""
+    return ""
 
 
 def same_value(field_type: FieldType, a: Value, b: Value) -> bool:

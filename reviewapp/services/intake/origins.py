@@ -4,6 +4,7 @@ from django.db import transaction
 
 from reviewapp.models import Item, Origin
 from reviewapp.schema.values import clean_text
+from reviewapp.services.browsing import index
 from reviewapp.services.common.queries import descendants
 
 LONGEST_TEXT = 500
@@ -21,6 +22,7 @@ def record(item: Item, origin: Origin) -> None:
     for each in Item.objects.filter(pk__in=family, deleted_at=None).only("pk"):
         if not each.origins.filter(**identity).update(**details):
             each.origins.create(**identity, **details)
+    index.refresh(family)
 
 
 def inherit(item: Item, parent: Item) -> None:

@@ -15,6 +15,7 @@ from reviewapp.models import Item, Origin, Project, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
+from reviewapp.services.browsing import index
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Conflict, Refused, TooLarge
 from reviewapp.services.intake import deleted_files, listings, origins
@@ -73,6 +74,8 @@ def add_file(
             item.save()
             if origin:
                 origins.record(item, origin)
+            else:
+                index.update(item, [])
     except IntegrityError:
         return _also_from(same_bytes.get(), item, origin), False
     jobs.wake(project.kind)
@@ -88,7 +91,9 @@ def _also_from(existing: Item, copy: Item, origin: Origin | None) -> Item:
     place = {"source": copy.source, "source_url": copy.source_url}
     is_known = place == {"source": existing.source, "source_url": existing.source_url}
     if any(place.values()) and not is_known and not existing.other_sources.filter(**place).exists():
-        existing.other_sources.create(**place)
+        with transaction.atomic():
+            existing.other_sources.create(**place)
+            index.refresh([existing.pk])
     if origin:
         origins.record(existing, origin)
     return existing

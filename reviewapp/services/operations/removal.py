@@ -20,6 +20,7 @@ from reviewapp.models import (
     WatchedFolder,
 )
 from reviewapp.services import deletion
+from reviewapp.services.browsing import index
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.exporting import batches
 from reviewapp.services.intake import staging
@@ -52,6 +53,7 @@ def remove_field(field: Field) -> None:
     with transaction.atomic():
         if obstacle := why_field_stays(field):
             raise Refused(obstacle)
+        index.mark_outdated(project.items.filter(entries__field=field))
         field.delete()
         for item in project.items.filter(state=State.REVIEW).exclude(entries__waiting=True):
             apply_reviews.update_state(item, apply_reviews.entries_of(item))

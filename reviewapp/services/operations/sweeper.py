@@ -7,6 +7,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from reviewapp.models import Project
 from reviewapp.schema.fields import Kind
 from reviewapp.services import deletion
+from reviewapp.services.browsing import index
 from reviewapp.services.common import jobs
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders, staging
@@ -64,11 +65,13 @@ CHORES: dict[Callable[[], object], float] = {
     reroute: 1,
     wake_training: 15,
     tallying.catch_up: 1,
+    index.rewrite_outdated: 1,
     deliveries.deliver_due: 1,
     folders.take_new_files: 2,
     history.import_staged: 1,
     staging.delete_unused: 60,
     pilot_jobs.delete_scratch_folders: 60,
     deletion.delete_expired: 30,
+    deletion.IndexPurge().purge_search_index: 24 * 60 * 60,
     removal.delete_removed: 3,
 }

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from reviewapp.models import Closure, Decision, Entry, Event, Item, Project, Review, State
 from reviewapp.models.predictions import Route
-from reviewapp.schema.values import search_text
+from reviewapp.services.browsing import index
 from reviewapp.services.gate import confirmed_counts, duplicates
 from reviewapp.services.gate.deciding import holds_item_up
 from reviewapp.services.review import outcomes
@@ -104,8 +104,7 @@ def update_state(item: Item, entries: Sequence[Entry], changed: bool = False) ->
         item.state, item.finished_at = State.DONE, timezone.now()
         item.holder, item.held_until = None, None
         event = Event.Kind.DONE
-    values = [(entry.field.name, entry.value) for entry in entries]
-    item.search_text = search_text(item.name, item.source, values)
     item.save_changes()
+    index.update(item, entries)
     if event:
         Event.objects.create(item=item, project_id=item.project_id, kind=event)

@@ -6,16 +6,15 @@ from datetime import timedelta
 from itertools import chain
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices, Value
-from django.db.models.functions import StrIndex
-from django.db.models.lookups import LessThan
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Project, State, User
 from reviewapp.models.predictions import ASKED
 from reviewapp.schema.reasons import Reason
-from reviewapp.schema.values import VALUES_FOLLOW, clean_text
-from reviewapp.schema.values.letters import plain_letters
+from reviewapp.schema.values import clean_text
+from reviewapp.services.browsing.filters import SearchFilters
+from reviewapp.services.browsing.finding import Search
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.review import holds
 
@@ -47,35 +46,26 @@ class Filters:
     def narrows(self) -> bool:
         return bool(self.search or self.field or self.reason) or self.below is not None
 
-    def apply(self, items: QuerySet[Item]) -> QuerySet[Item]:
+    def condition(self, project: Project) -> Q:
         """Open audits are left out of any filter that would reveal what they hide."""
-        if not self.narrows:
-            return items
-        entries = Entry.objects.filter(ASKED, item=OuterRef("pk"))
-        if text := plain_letters(clean_text(self.search)):
-            in_name_or_source = LessThan(_place_of(text), _place_of(VALUES_FOLLOW))
-            found = Q(search_text__contains=text) & (~OPEN_BLIND_AUDIT | Q(in_name_or_source))
-            if (number := text.removeprefix("#")).isdecimal():
-                found |= Q(pk=int(number))
-            items = items.filter(found)
+        passes, entries = Q(), Entry.objects.filter(ASKED, item=OuterRef("pk"))
+        if typed := clean_text(self.search):
+            search = Search(project, SearchFilters(q=typed), browsed=False)
+            passes &= search.or_by_prefixes().condition
         if self.field:
             entries = entries.filter(field__name=self.field)
         if self.reason:
             entries = entries.filter(reasons__icontains=f'"{self.reason}"')
-            items = items.exclude(OPEN_BLIND_AUDIT)
+            passes &= ~OPEN_BLIND_AUDIT
         if self.below is not None:
             entries = entries.filter(confidence__lt=self.below / 100)
         if self.below is not None or self.reason in GATE_REASONS:
-            items = items.exclude(state=State.REVIEW, is_audit=True)
+            passes &= ~Q(state=State.REVIEW, is_audit=True)
         if self.field or self.reason or self.below is not None:
             done = Q(state=State.DONE)
             still_asked = Exists(entries.filter(waiting=True))
-            items = items.filter((done & Exists(entries)) | (~done & still_asked))
-        return items
-
-
-def _place_of(text: str) -> StrIndex:
-    return StrIndex("search_text", Value(text))
+            passes &= (done & Exists(entries)) | (~done & still_asked)
+        return passes
 
 
 def waiting(project: Project) -> QuerySet[Item]:
@@ -177,7 +167,8 @@ def _runs(
     available = holds.free_for(user, own) & ~passed_on
     fresh = available & ~Q(pk__in=skipped) if skipped else available
     yield audits(project).filter(fresh)
+    passes = filters.condition(project)
     for run in chain([escalated(project)], ordinary(project, filters.order)):
-        yield filters.apply(run).filter(fresh)
+        yield run.filter(passes, fresh)
     for item_id in skipped:
         yield waiting(project).filter(available, pk=item_id)

@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 from reviewapp.models import Closure, Item, Project, Review, State, User
 from reviewapp.schema.fields import Row, Value
 from reviewapp.schema.values import clean_text
+from reviewapp.services.browsing import index
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.intake import origins, uploads
@@ -82,6 +83,7 @@ def move(
     for place in item.other_sources.values("source", "source_url"):
         copy.other_sources.get_or_create(**place)
     origins.inherit(copy, item)
+    index.refresh([copy.pk])
     if is_new:
         Item.objects.filter(pk=copy.pk).update(parent=item, submitted_by=item.submitted_by)
     elif copy.closure == Closure.MOVED:  # it is going back to where it came from
@@ -113,4 +115,5 @@ def split(
             },
         )
         origins.inherit(piece, item)
+        index.refresh([piece.pk])
     jobs.wake(item.project.kind)

@@ -56,7 +56,8 @@ def queue_page(request: Request, project: Project) -> HttpResponse:
         in_use.pop("field", None)
         return redirect(f"/projects/{chosen.slug}/queue?{urlencode(in_use | {'view': view})}")
     page = min(max(forms.number_in(request.GET, "page"), 1), 10**6)
-    runs = [filters.apply(run) for run in _runs(project, view, filters.order)]
+    passes = filters.condition(project)
+    runs = [run.filter(passes) for run in _runs(project, view, filters.order)]
     items = queue.slice_of(runs, (page - 1) * PAGE, PAGE + 1)
     context = {
         "project": project,

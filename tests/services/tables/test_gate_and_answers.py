@@ -13,6 +13,7 @@ from reviewapp.services.review import reviews
 from reviewapp.services.scoring import pipeline
 from reviewapp.services.scoring.dry_run import result_with_tables
 from tests.factories import accept_by_hand, answer, make_document
+from tests.services.browsing.searches import found
 from tests.services.tables.conftest import REFUND, TEA, lines_of, purchase
 from worker import engine
 
@@ -35,13 +36,13 @@ def test_an_unsure_optional_table_is_left_empty_but_score_prints_it(shop):
 
 def test_one_wrong_cell_makes_the_table_wrong_until_the_answer_is_undone(shop, admin):
     item = answer(purchase(shop, sure=0.5), admin, lines=[TEA | {"description": "Chai"}, REFUND])
-    assert item.outcomes.get().wrong and "chai" in item.search_text
+    assert item.outcomes.get().wrong and found(shop, q="chai") == [item.pk]
     assert not Count.objects.filter(topic="value:lines").exists()
     assert not ConfirmedDocument.objects.exists()
     refitting.refit(shop.pk)
     item = reviews.undo(item.reviews.get(), admin)
     assert (item.state, lines_of(item).value) == (State.REVIEW, [TEA, REFUND])
-    assert not item.outcomes.exists() and "chai" not in item.search_text
+    assert not item.outcomes.exists() and not found(shop, q="chai")
 
 
 def test_the_api_takes_rows_and_names_the_cell_that_it_refuses(shop, api):

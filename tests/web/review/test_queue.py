@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from reviewapp.models import Item, Review
 from reviewapp.schema.reasons import Reason
+from reviewapp.services.browsing import index
 from reviewapp.services.intake import uploads
 from tests.factories import answer, make_document, make_user
 from tests.web.review.screens import Screen, audit, doubtful, signed_in, values_of
@@ -75,18 +76,20 @@ def test_search_ignores_case_and_accents_in_any_alphabet_and_follows_corrections
     item = doubtful(routed, address="Königstraße 1")
     queued, _ = uploads.add_file(routed, "ΑΠΌΔΕΙΞΗ.pdf", io.BytesIO(b"new"), source="100%_sure")
     assert listed(client, "search=KONIGSTRASSE") == [item.pk]
-    for text in ("απόδειξη", "%25_"):
+    for text in ("απόδειξη", "100%25_", "αποδ"):
         assert listed(client, f"view=all&search={text}") == [queued.pk]
     assert listed(client, "search=null") == []
     answer(item, admin, address="Élysée")
     assert listed(client, "view=done&search=élysée") == [item.pk]
     assert listed(client, "view=done&field=address") == [item.pk]
-    assert listed(client, "view=all&search=könig") == []
+    assert listed(client, "view=all&search=könig") == [item.pk]  # it is still on the page
+    assert listed(client, "view=all&search=%25") == []
 
 
 def test_a_blind_audit_is_found_by_its_name_alone(receipts, client):
     options = {"name": "СЧЁТ.pdf"}
     item = audit(make_document, receipts, blind=True, vendor="Zebra", intake_options=options)
+    index.refresh([item.pk])  # the helper made it blind after it was routed
     assert listed(client, "search=счёт") == [item.pk]
     assert listed(client, "search=zebra") == listed(client, "search=.pdf%0A%09z") == []
 
