@@ -109,6 +109,29 @@ def press_again_on_next_screen(page):
     }""")
 
 
+def hold_back_first_post(page, address):
+    """A list that will hold the first such request, unsent. Call it before the page loads: a
+    busy browser can send a request past a route that was added a moment earlier."""
+    held = []
+
+    def hold(route):
+        if route.request.method == "POST" and not held:
+            held.append(route)
+        else:
+            route.continue_()
+
+    page.route(address, hold)
+    return held
+
+
+def when_held(page, held):
+    for _ in range(600):
+        if held:
+            return held[0]
+        page.wait_for_timeout(50)
+    raise AssertionError("The request was never made.")
+
+
 def field(page, title):
     return page.get_by_label(title, exact=True)
 

@@ -10,7 +10,15 @@ from reviewapp.services.learning import policy, refitting
 from reviewapp.services.projects import definitions
 from reviewapp.services.review import holds, reviews
 from tests.factories import accept_by_hand, answer, make_image, make_user
-from tests.web.review.screens import look, press, press_again_on_next_screen, signed_in, values_of
+from tests.web.review.screens import (
+    hold_back_first_post,
+    look,
+    press,
+    press_again_on_next_screen,
+    signed_in,
+    values_of,
+    when_held,
+)
 
 GRID = "/projects/elog/review/grid"
 SPLIT = [0.9] * 60 + [0.1] * 40
@@ -42,11 +50,14 @@ def test_one_label_is_answered_across_the_grid_and_undone_together(images, revie
 
 
 def test_a_flip_after_a_lost_reply_is_saved_and_a_double_press_saves_one_grid(
-    images, reviewer, visit
+    images, reviewer, visit, page
 ):
-    page = visit(reviewer, GRID)
-    page.route("**/grid?*", lambda route: (route.fetch(), route.abort()), times=1)
+    held = hold_back_first_post(page, "**/grid?*")
+    visit(reviewer, GRID)
     press(page, "Enter")
+    save = when_held(page, held)
+    assert save.fetch().ok
+    save.abort()
     expect(page.locator("#problem")).to_contain_text("cannot be reached")
     press_again_on_next_screen(page)
     press(page, "Space", "Enter")

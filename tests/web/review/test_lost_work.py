@@ -4,7 +4,17 @@ from playwright.sync_api import expect
 from reviewapp.models import Entry, Item
 from reviewapp.services.review import holds
 from tests.factories import PASSWORD, answer
-from tests.web.review.screens import REVIEW, doubtful, field, is_finished, press, shows, values_of
+from tests.web.review.screens import (
+    REVIEW,
+    doubtful,
+    field,
+    hold_back_first_post,
+    is_finished,
+    press,
+    shows,
+    values_of,
+    when_held,
+)
 
 
 def test_typing_survives_a_dropped_connection_and_signing_in_again(routed, reviewer, visit):
@@ -43,14 +53,13 @@ def test_active_time_leaves_out_idling_and_activity_renews_the_hold(routed, revi
 
 def test_a_save_that_fails_late_waits_for_the_next_item(routed, reviewer, visit, page):
     first, second, *_ = (doubtful(routed) for _ in range(7))
+    held = hold_back_first_post(page, "**/answer")
     with page.expect_response("**/ahead"):
         visit(reviewer, REVIEW)
-    stalled = []
-    page.route("**/answer", lambda route: stalled.append(route), times=1)
     press(page, "Enter")
     shows(page, second)
     page.keyboard.type("8.")
-    stalled[0].abort()
+    when_held(page, held).abort()
     expect(page.locator("#problem")).to_contain_text(f"{first.name} was not saved")
     page.keyboard.type("42\n")
     shows(page, first)
