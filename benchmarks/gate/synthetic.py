@@ -134,12 +134,11 @@ def sudden_drop(seed: int, error_after: float) -> tuple[int, int]:
 
 def ever_passes(runs: int, count: int, target: float = 0.05) -> float:
     """How often a budget exactly at the target passes, when looked at after every audit."""
-    random, passed, rounds = np.random.default_rng(0), 0, betting.Rounds(count)
-    level, noticed = np.ones((count, 1), int), np.ones(count)
+    random, passed = np.random.default_rng(0), 0
+    allowance = target * np.arange(1, count + 1)
     for _ in range(runs):
-        wrong, doubt = random.random((count, 1)) < target, np.full((count, 1), target / 4)
-        trials = betting.Trials(level, wrong, doubt, noticed, target)
-        passed += bool(betting.play(trials, rounds)[0].any())
+        errors = np.cumsum(random.random(count) < target, dtype=float)
+        passed += bool(betting.has_passed(errors, allowance)[-1])
     return passed / runs
 
 

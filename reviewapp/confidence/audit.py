@@ -9,7 +9,8 @@ BLIND_SHARE, BLIND_SHARE_WHEN_ONLY_THEY_COUNT = 0.2, 0.8
 # The first audits are all filled in, so that a new team sees what the model reads.
 FIRST_SEEN_AUDITS = 20
 BACKLOG_SAMPLE, BACKLOG_SHARE = 2_000, 0.1
-EAGERNESS = 1.0
+# Audits that pay off are best done at once, and those that do not are best left: a steep curve.
+STEEPNESS = 4
 # While nothing is accepted an audit costs little, but its chance falls after this many.
 PATIENCE = 1_000
 FOR_AN_UNPROVEN_FIELD = 0.5
@@ -19,9 +20,8 @@ def audit_chance(certificate: Certificate, floor: float = DEFAULT_FLOOR, backlog
     """The chance that the next item has every field checked. `backlog` items wait for a route."""
     if certificate.audits < max(1, min(BACKLOG_SAMPLE, backlog * BACKLOG_SHARE)):
         return 1.0
-    # An audit costs the work that would have been spared, and buys that which is within reach.
     if certificate.budget and certificate.saved:
-        chance = EAGERNESS * certificate.within_reach / certificate.saved
+        chance = certificate.payoff**STEEPNESS
     else:
         chance = PATIENCE / certificate.audits
     if not all(certificate.field_limits.values()):

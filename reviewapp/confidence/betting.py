@@ -2,8 +2,7 @@
 
 For each budget, a gambler bets that its error is below the target. If it is not, the bets are
 unfair to the gambler, whose wealth then has at most a 10% chance of ever growing tenfold. This is
-testing by betting (Waudby-Smith and Ramdas 2024), taken from strict to lax as in Learn then Test
-(Angelopoulos et al. 2021). docs/method.md has the argument in full.
+testing by betting (Waudby-Smith and Ramdas 2024). docs/method.md has the argument in full.
 """
 
 import math
@@ -19,11 +18,12 @@ RISK = 0.1  # the chance that a budget which misses the target passes
 BUDGETS = np.append(0, 0.5 * 2 ** (np.arange(-72, 1) / 6)).round(7)
 LEVELS = len(BUDGETS)
 
-# The gambler backs a guess at the error, as a share of the target. These constants shape only how
-# soon a good budget passes, never how often a bad one does.
-FIRST_GUESS, FIRST_GUESS_WEIGHT = 0.1, 4.0
-GUESS_RANGE = (0.05, 0.75)
+# The gambler splits a wealth of 1 between two guesses at the error, as shares of the target. The
+# first passes soonest, and the second lets a long record come nearer to the target.
+GUESSES, STAKES = np.array([0.2, 0.65]), np.array([0.95, 0.05])
+# In forecasts, the record weighs as much as the model's own doubt once it has this many errors.
 ERRORS_TO_DOUBT_MODEL = 1.5
+STEADYING = 4.0  # an allowance with no errors, so that one early error does not end all hope
 
 # A CUSUM chart (Page 1954) for an error of ALARM_FACTOR times the target. Five errors close
 # together ring it.
@@ -33,35 +33,22 @@ ALARM = 5.0
 
 @dataclass(frozen=True, slots=True)
 class Trials:
-    """Audited items, in draw order."""
+    """Audited items, in draw order. A level of LEVELS means that there is none."""
 
-    level: Integers  # (items, fields): the lowest that leaves the value unchecked; LEVELS if none
-    wrong: Flags  # (items, fields)
-    doubt: Floats  # (items, fields): only guides the bets
-    noticed: Floats  # (items,): the least chance that the person noticed an error
+    level: Integers  # (items, fields): the lowest that leaves the value unchecked
+    doubt: Floats  # (items, fields): only for forecasts
+    failed_from: Integers  # (items,): the lowest level that leaves a wrong value unchecked
+    untouched_from: Integers  # (items,): the lowest that leaves every value unchecked
+    allowance: Floats  # (items,): the least chance of a noticed error, if the target is missed
     target: float
 
     def since(self, start: int) -> "Trials":
-        columns = ("level", "wrong", "doubt", "noticed")
+        columns = ("level", "doubt", "failed_from", "untouched_from", "allowance")
         return replace(self, **{name: getattr(self, name)[start:] for name in columns})
-
-    @property
-    def failed_from(self) -> Integers:
-        """(items,): the lowest level that leaves a wrong value unchecked."""
-        return np.where(self.wrong, self.level, LEVELS).min(axis=1, initial=LEVELS)
-
-    @property
-    def untouched_from(self) -> Integers:
-        return self.level.max(axis=1, initial=0)
-
-    @property
-    def credit(self) -> Floats:
-        """(items,): what a right answer is worth, which is about the error allowed of it."""
-        return -np.log1p(-self.target * self.noticed)
 
 
 class Rounds:
-    """Bets change after each trial at first, and then whenever the trials have grown by 4%."""
+    """The test is looked at after each trial at first, then whenever they have grown by 4%."""
 
     def __init__(self, trials: int) -> None:
         starts = _round_starts()
@@ -84,44 +71,34 @@ def level_of(budget: Floats | float) -> Integers:
     return np.searchsorted(BUDGETS, budget)
 
 
-def play(trials: Trials, rounds: Rounds) -> tuple[Integers, Floats]:
-    """The level that has passed, (rounds + 1,), and the trials that each still needs, (LEVELS,).
+def has_passed(errors: Floats, allowance: Floats) -> Flags:
+    """Whether each level has passed by each round. All three are (rounds + 1, LEVELS).
 
-    The second is a forecast, and is infinite for a level that is not expected to pass.
+    A laxer level has no fewer errors, so it never passes first, and the risk is spent only once.
     """
-    failed_from, worth = trials.failed_from, trials.credit
-    errors = rounds.totals(failed_from)
-    credit = rounds.totals(np.zeros_like(failed_from), worth) - rounds.totals(failed_from, worth)
-    guess = _guess(errors, rounds.totals(trials.level, trials.doubt), credit)
-    bet = np.clip(guess, *GUESS_RANGE)
-    gains = (1 - bet[:-1]) * np.diff(credit, axis=0) + np.log(bet[:-1]) * np.diff(errors, axis=0)
-    wealth, goal = np.vstack([np.zeros(LEVELS), gains.cumsum(axis=0)]), -math.log(RISK)
-
-    # Going from strict to lax, and stopping at the first that has not passed, spends the risk once.
-    has_passed = np.maximum.accumulate(wealth, axis=0) >= goal
-    passed = np.logical_and.accumulate(has_passed[:, 1:], axis=1).sum(axis=1)
-
-    growth = (1 - bet[-1] + guess[-1] * np.log(bet[-1])) * _usual(worth, trials.target)
-    needed = np.divide(goal - wealth[-1], growth, np.full(LEVELS, np.inf), where=growth > 0)
-    needed[has_passed[-1]] = needed[0] = 0
-    return passed, np.maximum.accumulate(needed)
+    wealth = np.logaddexp.reduce(_log_wealth(errors, allowance), axis=-1)
+    return np.logical_or.accumulate(wealth >= -math.log(RISK))
 
 
-def _guess(errors: Floats, doubt: Floats, credit: Floats) -> Floats:
-    """The error as a share of the target: the model's forecast at first, and then its record."""
-    rescaled = doubt * (errors + ERRORS_TO_DOUBT_MODEL) / (doubt + ERRORS_TO_DOUBT_MODEL)
+def allowance_needed(errors: Floats, allowance: Floats, doubt: Floats) -> Floats:
+    """A forecast of how much more each level needs to pass, or infinity. All are (LEVELS,)."""
     trust = ERRORS_TO_DOUBT_MODEL / (errors + ERRORS_TO_DOUBT_MODEL)
-    expected = trust * rescaled + (1 - trust) * errors
-    return (expected + FIRST_GUESS * FIRST_GUESS_WEIGHT) / (credit + FIRST_GUESS_WEIGHT)
+    by_model = doubt * (errors + ERRORS_TO_DOUBT_MODEL) / (doubt + ERRORS_TO_DOUBT_MODEL)
+    share_of_target = (trust * by_model + (1 - trust) * errors) / (allowance + STEADYING)
+    growth = 1 - GUESSES + share_of_target[:, None] * np.log(GUESSES)
+    lacking = np.maximum(-math.log(RISK) - _log_wealth(errors, allowance), 0)
+    return np.divide(lacking, growth, np.full_like(growth, np.inf), where=growth > 0).min(axis=1)
 
 
-def _usual(credit: Floats, target: float) -> float:
-    return float(credit[-100:].mean()) if len(credit) else 0.75 * target
+def _log_wealth(errors: Floats, allowance: Floats) -> Floats:
+    """With one more axis, for the guesses."""
+    won, lost = allowance[..., None] * (1 - GUESSES), errors[..., None] * -np.log(GUESSES)
+    return np.log(STAKES) + won - lost
 
 
-def suspicion(failed: Flags, credit: Floats) -> Floats:
+def suspicion(failed: Flags, allowance: Floats) -> Floats:
     """After each item, the evidence that the error has risen: (items,). 1 rings the alarm."""
-    walk = np.cumsum(np.where(failed, math.log(ALARM_FACTOR), (1 - ALARM_FACTOR) * credit))
+    walk = np.cumsum(np.where(failed, math.log(ALARM_FACTOR), (1 - ALARM_FACTOR) * allowance))
     return (walk - np.minimum.accumulate(np.minimum(walk, 0))) / ALARM
 
 

@@ -25,9 +25,8 @@ FEWEST_MISSES = 2  # one is chance, in a rare label
 RECENT_AUDITS = 300  # on which shares of the items to come are estimated
 WORTHWHILE_RISE = 0.05  # in the share of items untouched
 MOST_ERRORS_FORESEEN = 100  # past this many divided by the target, no number of audits is named
-# A level is within reach if it should pass with this many times the audits or, while they are few,
-# with as many more as would hold this many errors at the target.
-FORESIGHT, FORESIGHT_IN_ERRORS = 3, 10
+ERRORS_AHEAD = 12  # an audit should pay off within the items that hold so many at the target
+LEAST_AUDITS_FORESEEN = 30  # added to forecasts, so that a tiny step never looks free
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +59,8 @@ class Certificate:
     wrong: int = 0  # of them, those in which this budget leaves a wrong value unchecked
     untouched: float = 0  # the share of recent audits that are within the budget
     saved: float = 0  # the share of review work that the budget spares
-    within_reach: float = 0  # the further share that more audits would probably spare
+    # What further audits would probably spare on the items ahead, over the work that they cost.
+    payoff: float = 0
     audits_needed: int | None = None  # for the next rise in items untouched; None if none is near
     untouched_next: float = 0  # the share after that rise
     tightened: bool = False  # a larger budget passed the test, but is over the target by now
@@ -95,57 +95,61 @@ def _trials(audits: Audits, target: float) -> Trials:
         (audits.answered | audits.exact | values.asked).mean(axis=1) if values.asked.size else 1
     )
     noticed = np.where(audits.blind, 1.0, CATCH_RATE) * answered
-    return Trials(level_of(least_budget(values)), audits.wrong, values.doubt, noticed, target)
+    level, none = level_of(least_budget(values)), betting.LEVELS
+    failed_from = np.where(audits.wrong, level, none).min(axis=1, initial=none)
+    untouched_from = level.max(axis=1, initial=0)
+    return Trials(level, values.doubt, failed_from, untouched_from, target * noticed, target)
 
 
 def _replay(trials: Trials) -> tuple[Certificate, Integers]:
     """What these trials certify, and the places of those that ring the alarm."""
-    count, rounds = len(trials.noticed), Rounds(len(trials.noticed))
-    passed, needed = betting.play(trials, rounds)
-    largest = int(level_of(LARGEST_BUDGET * trials.target))
-    passed = np.minimum(passed, min(largest, betting.LEVELS - 1))
-    allowed = ~_over_target(trials, rounds)
+    count, rounds = len(trials.allowance), Rounds(len(trials.allowance))
+    errors = rounds.totals(trials.failed_from)
+    allowance = rounds.totals(np.zeros_like(trials.failed_from), trials.allowance)
     levels = np.arange(betting.LEVELS)
-    in_force = np.where(allowed & (levels <= passed[:, None]), levels, 0).max(axis=1)
+    usable = levels <= level_of(LARGEST_BUDGET * trials.target)
+    passed = betting.has_passed(errors, allowance) & usable
+    allowed = (errors <= allowance) & ~_untouched_over_target(trials, rounds) & usable
+    in_force = np.where(passed & allowed, levels, 0).max(axis=1)
     then = in_force[rounds.of_trial]
-    suspicion = betting.suspicion((trials.failed_from <= then) & (then > 0), trials.credit)
+    suspicion = betting.suspicion((trials.failed_from <= then) & (then > 0), trials.allowance)
 
     # Audits say nothing about more doubt than any of them held.
     level = int(min(in_force[-1], trials.level[trials.level < betting.LEVELS].max(initial=0)))
     recent = trials.since(max(0, count - RECENT_AUDITS))
     untouched, unchecked = _shares(recent.untouched_from), _shares(recent.level.ravel())
     saved = (3 * untouched + unchecked) / 4  # opening an item is most of the work
-    needed[~allowed[-1] | (levels > largest)] = np.inf
-    horizon = max((FORESIGHT - 1) * count, FORESIGHT_IN_ERRORS / trials.target)
-    reach = np.flatnonzero(needed <= horizon).max(initial=0)
+
+    doubt = rounds.totals(trials.level, trials.doubt)[-1]
+    usual = trials.allowance[-100:].mean() if trials.allowance[-100:].any() else trials.target
+    needed = betting.allowance_needed(errors[-1], allowance[-1], doubt) / usual
+    needed = np.where(allowed[-1], np.maximum.accumulate(np.where(passed[-1], 0, needed)), np.inf)
     # With nothing better in sight, the smallest budget says how soon automation could start.
-    next_level = _next_level(needed, untouched, level, trials.target) or int(not passed[-1])
+    next_level = _next_level(needed, untouched, level, trials.target) or int(not passed[-1, 1])
     wait = needed[next_level]
+    gain = ((saved - saved[level]) / (needed + LEAST_AUDITS_FORESEEN)).max()  # for each audit
     certificate = Certificate(
         budget=float(BUDGETS[level]),
         audits=count,
-        wrong=int((trials.failed_from <= level).sum()),
+        wrong=int(errors[-1, level]),
         untouched=float(untouched[level]),
         saved=float(saved[level]),
-        within_reach=float(max(0, saved[reach] - saved[level])),
+        payoff=float(gain * ERRORS_AHEAD / trials.target / saved[level]) if saved[level] else 0,
         audits_needed=max(1, math.ceil(wait)) if next_level and math.isfinite(wait) else None,
         untouched_next=float(untouched[next_level]),
-        tightened=bool(in_force[-1] < passed[-1]),
+        tightened=bool(passed[-1, in_force[-1] + 1 :].any()),
         suspicion=float(suspicion[-1:].sum()),
     )
     return certificate, np.flatnonzero(suspicion >= 1)
 
 
-def _over_target(trials: Trials, rounds: Rounds) -> Flags:
-    """(rounds + 1, LEVELS): all items are over the target, or the untouched ones clearly are."""
+def _untouched_over_target(trials: Trials, rounds: Rounds) -> Flags:
+    """(rounds + 1, LEVELS): whether the untouched items, taken alone, clearly miss the target."""
     from scipy.special import bdtrc
 
-    failed_from, untouched_from = trials.failed_from, trials.untouched_from
-    allowance = rounds.totals(np.zeros_like(failed_from), trials.target * trials.noticed)
-    untouched = rounds.totals(untouched_from).astype(int)
-    wrong = rounds.totals(np.maximum(failed_from, untouched_from)).astype(int)
-    by_chance = bdtrc(wrong - 1, untouched, trials.target)
-    return (rounds.totals(failed_from) > allowance) | (by_chance < UNTOUCHED_SIGNIFICANCE)
+    untouched = rounds.totals(trials.untouched_from).astype(int)
+    wrong = rounds.totals(np.maximum(trials.failed_from, trials.untouched_from)).astype(int)
+    return bdtrc(wrong - 1, untouched, trials.target) < UNTOUCHED_SIGNIFICANCE
 
 
 def _shares(from_level: Integers) -> Floats:

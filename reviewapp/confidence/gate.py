@@ -12,7 +12,7 @@ import numpy as np
 from reviewapp.confidence.arrays import Flags, Floats
 
 # Once an item is open, one more value is cheap to check, so less doubt is left in it.
-SHARE_LEFT_WHEN_OPEN = 0.1
+SHARE_LEFT_WHEN_OPEN = 0.05
 SMALLEST_DOUBT = 1e-9  # so that a budget of 0 accepts nothing
 
 

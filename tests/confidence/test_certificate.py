@@ -43,7 +43,7 @@ def test_a_new_project_accepts_nothing_and_says_how_many_audits_it_needs():
 @pytest.mark.parametrize("fields", [1, 10])
 def test_one_test_covers_any_number_of_fields(fields):
     assert not certify(audits(right(113), fields=fields), 0.02).budget  # 0.98 ** 113 is over 10%
-    certificate = certify(audits(right(135), fields=fields), 0.02)
+    certificate = certify(audits(right(150), fields=fields), 0.02)
     assert (certificate.untouched, certificate.wrong) == (1, 0)
 
 
@@ -69,8 +69,8 @@ def test_the_budget_stays_near_the_doubts_that_were_audited():
 
 
 def test_filled_in_audits_are_worth_less_than_blind_ones():
-    assert not certify(audits(right(140), blind=False), 0.02).budget
-    assert certify(audits(right(200), blind=False), 0.02).budget
+    assert not certify(audits(right(150), blind=False), 0.02).budget
+    assert certify(audits(right(215), blind=False), 0.02).budget
 
 
 def test_partly_labelled_items_are_worth_less():

@@ -17,9 +17,9 @@ def test_an_item_within_the_budget_is_untouched():
     assert unchecked(values([0.01, 0.03, 0.02]), 0.061) == [True, True, True]
 
 
-def test_an_open_item_keeps_only_a_tenth_of_the_budget():
-    assert unchecked(values([0.005, 0.03, 0.02]), 0.054) == [True, False, False]
-    assert unchecked(values([0.005, 0.02, 0], [False, False, True]), 0.06) == [True, False, False]
+def test_an_open_item_keeps_only_a_twentieth_of_the_budget():
+    assert unchecked(values([0.002, 0.03, 0.03]), 0.054) == [True, False, False]
+    assert unchecked(values([0.002, 0.02, 0], [False, False, True]), 0.06) == [True, False, False]
 
 
 def test_no_budget_accepts_only_what_passes_by_hand():

@@ -74,11 +74,12 @@ def test_a_model_that_is_no_better_is_rejected(project, admin):
 def test_a_better_model_waits_in_the_shadow_until_it_is_certified(project, admin):
     arrive(project, 30, admin)
     retraining.retrain(engine, project)
-    arrive(project, 15, admin)
-    refitting.refit(project.pk)
-    arrive(project, 25, admin)
-    definitions.add_field(project, FieldSpec("Dark", FieldType.LABEL))
     policy.change(project, None, {"audit_floor": 1.0})
+    for count in (20, 20, 5):
+        arrive(project, count, admin)
+        refitting.refit(project.pk)
+    definitions.add_field(project, FieldSpec("Dark", FieldType.LABEL))
+    refitting.refit(project.pk)
     assert live_versions.automation(live_versions.live(project))
 
     def answer_both(count):
