@@ -25,6 +25,8 @@ SHARED_SPREAD = 0.7
 FIELD_SPREAD = 0.4
 FIELD_OFFSET_SPREAD = 0.8
 OFFSETS = ("present", "absent")
+# No public data is coded, so a choice starts from the chance that `coding` gives it, unchanged.
+SET_BY_HAND = {"choice_odds": 4.0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,7 @@ class Model:
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Model":
-        return cls(saved["shared"], saved["fields"])
+        return cls(SET_BY_HAND | saved["shared"], saved["fields"])
 
 
 @cache

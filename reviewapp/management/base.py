@@ -58,7 +58,7 @@ class AppCommand(BaseCommand):
         raise CommandError(f"There is no project “{slug}”. Choose from: {slugs}.")
 
     def labelled_rows(self, project: Project, folder: Path, order: str | None) -> list[Labelled]:
-        specs = [field.spec for field in project.fields.all()]
+        specs = [field.spec_with_choices for field in project.fields.all()]
         table = read_labelled_folder(
             folder, specs, cast(DateOrder, order or project.date_order) or None
         )

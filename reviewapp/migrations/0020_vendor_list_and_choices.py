@@ -19,7 +19,6 @@ class Migration(migrations.Migration):
                 ),
                 ("code", models.CharField(max_length=200)),
                 ("name", models.CharField(blank=True, max_length=200)),
-                ("search_text", models.TextField()),
             ],
             options={
                 "ordering": ["id"],

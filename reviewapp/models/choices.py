@@ -10,7 +10,6 @@ class ListedChoice(models.Model):
     field = models.ForeignKey(Field, models.CASCADE, related_name="choices", db_index=False)
     code = models.CharField(max_length=200)  # the field's value
     name = models.CharField(max_length=200, blank=True)
-    search_text = models.TextField()
 
     class Meta:
         ordering = ["id"]

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import IO
 
 from reviewapp.schema.errors import InvalidValue
@@ -16,9 +17,14 @@ ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 # Exports put an apostrophe before text that a spreadsheet would run as a formula.
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 NOT_A_LABEL = re.compile(r"#N/A|#REF!|#VALUE!|#NAME\?|#DIV/0!|###+")
+MOST_ROWS_ABOVE_HEADER = 200
 
 
 class InvalidTable(Exception):
+    pass
+
+
+class NoHeader(InvalidTable):
     pass
 
 
@@ -63,13 +69,13 @@ def stream_sheet(
     for delimiter in ",;\t":
         text.seek(0)
         rows = _rows(name, text, delimiter)
-        for _, header in rows:
+        for _, header in islice(rows, MOST_ROWS_ABOVE_HEADER + 1):
             if not is_header(keys := list(map(fold, header))):
                 continue
             if twice := [key for key in known if keys.count(key) > 1]:
                 raise InvalidTable(f"{name} has the column “{twice[0]}” twice.")
             return header, _records(name, header, rows)
-    raise InvalidTable(f"{name} needs a header with {wanted}.")
+    raise NoHeader(f"{name} needs a header with {wanted}.")
 
 
 def _rows(name: str, text: IO[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from reviewapp.schema.choices import Lookup
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import DateOrder, FieldSpec, FieldType, Row, Value
 from reviewapp.schema.label_sheets import InvalidTable, Sheet, cell_value, read_sheet
@@ -50,6 +51,13 @@ class Notation:
 
     def value(self, spec: FieldSpec, cell: str) -> Value:
         return cell_value(spec, cell, self.order, self.decimal_mark)
+
+
+def _listed(spec: FieldSpec, lookup: Lookup, text: str) -> str:
+    try:
+        return lookup.code_of(text)
+    except InvalidValue as problem:
+        raise InvalidValue(f"{spec.name}: {problem}") from problem
 
 
 def read_labelled_folder(
@@ -121,13 +129,17 @@ def _answers(
     takes_labels: bool,
 ) -> dict[str, dict[str, Value]]:
     by_file: dict[str, dict[str, Value]] = {}
+    lookups = {key: Lookup(s.choices) for key, s in specs.items() if s.type == FieldType.CHOICE}
     for line, record in sheet.records.items():
         try:
             name = _file_of(record, files)
             answers = _labels(record.get("labels", "") if takes_labels else "", specs)
             for key in specs.keys() & record.keys():
                 if record[key]:
-                    answers[specs[key].name] = notation.value(specs[key], record[key])
+                    value = notation.value(specs[key], record[key])
+                    if key in lookups and isinstance(value, str):
+                        value = _listed(specs[key], lookups[key], value)
+                    answers[specs[key].name] = value
             if by_file.setdefault(name, answers) != answers:
                 raise InvalidValue(f"“{name}” has other labels in an earlier row.")
         except InvalidValue as problem:

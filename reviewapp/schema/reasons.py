@@ -44,6 +44,12 @@ class Reason(StrEnum):
     MATCHED_LIKENESS = "matched_likeness"
     USUAL_PLACE = "usual_place"
     USUAL_CURRENCY = "usual_currency"
+    # How a choice was predicted.
+    VENDOR_DEFAULT = "vendor_default"
+    DEFAULT_DISPUTED = "default_disputed"
+    USUAL_CHOICE = "usual_choice"
+    SIMILAR_CHOICE = "similar_choice"
+    NOT_CODED_YET = "not_coded_yet"
     # Set by the policy.
     UNTRAINED = "untrained"
     ALWAYS_REVIEW = "always_review"
@@ -73,7 +79,7 @@ SENTENCES = {
     Reason.FUTURE_DATE: "This date is later than the day on which the file arrived.",
     Reason.PAYMENT_CODE_DIFFERS: "The payment QR code gives a different value.",
     Reason.FROM_PAYMENT_CODE: "Taken from the payment QR code.",
-    Reason.EXACT: "From the e-invoice's XML.",
+    Reason.EXACT: "From the e-invoice's XML, or the default of the vendor that it names.",
     Reason.XML_DIFFERS: "The e-invoice's XML and its printed page disagree.",
     Reason.XML_SUMS: "The e-invoice's own sums do not hold.",
     Reason.XML_FAULT: "This is missing or malformed in the e-invoice's XML.",
@@ -95,6 +101,11 @@ SENTENCES = {
     Reason.MATCHED_LIKENESS: "Recognised from its earlier documents.",
     Reason.USUAL_PLACE: "Chosen by where earlier documents like this had it, or lacked it.",
     Reason.USUAL_CURRENCY: "Not clear from the page, so taken from documents like this one.",
+    Reason.VENDOR_DEFAULT: "This vendor's default.",
+    Reason.DEFAULT_DISPUTED: "People have lately chosen something other than the vendor's default.",
+    Reason.USUAL_CHOICE: "As on this vendor's earlier documents.",
+    Reason.SIMILAR_CHOICE: "As on similar documents. This vendor has not been coded yet.",
+    Reason.NOT_CODED_YET: "This vendor has no default, and has not been coded yet.",
     Reason.UNTRAINED: "The model has not learned this field yet.",
     Reason.ALWAYS_REVIEW: "A person always checks this field.",
     Reason.OVER_LIMIT: "The amount is above the project's limit.",
@@ -116,6 +127,9 @@ FROM_HISTORY = frozenset(
     }
 )
 
+# With these, a value is empty only because nothing was there to predict it from.
+NO_PREDICTION = frozenset({Reason.UNTRAINED, Reason.NOT_CODED_YET})
+
 # These send a value to a person whatever its score.
 OVERRIDES = frozenset(Reason) - {
     Reason.EXACT,
@@ -123,6 +137,10 @@ OVERRIDES = frozenset(Reason) - {
     Reason.FROM_PAYMENT_CODE,
     Reason.CREDIT_NOTE,
     *FROM_HISTORY,
+    Reason.VENDOR_DEFAULT,
+    Reason.DEFAULT_DISPUTED,
+    Reason.USUAL_CHOICE,
+    Reason.SIMILAR_CHOICE,
     Reason.UNCERTIFIED,
     Reason.LOW_CONFIDENCE,
     Reason.LEFT_EMPTY,

@@ -1,16 +1,21 @@
 """A project's fields: what they are called, their order, and which of them are needed."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import path
 
 from reviewapp.models import Field, Project, User
-from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind
+from reviewapp.schema.choices import as_pasted
+from reviewapp.schema.fields import FIELD_TYPES, Choice, FieldSpec, FieldType, Kind
 from reviewapp.services.accounts.access import ADMINS
+from reviewapp.services.coding import choice_lists
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.learning import policy
 from reviewapp.services.operations import removal
@@ -82,6 +87,8 @@ def fields(request: Request, project: Project) -> HttpResponse:
         try:
             field = definitions.add_field(project, new.spec(project.kind))
             messages.success(request, f"Added {field.title}. {_how_it_is_read(field)}")
+            if field.is_choice:
+                return redirect("field-choices", project.slug, field.pk)
             return redirect("fields", project.slug)
         except Refused as problem:
             new.add_error(None, str(problem))
@@ -93,6 +100,8 @@ def fields(request: Request, project: Project) -> HttpResponse:
 def _how_it_is_read(field: Field) -> str:
     if field.project.has_documents and field.name in definitions.OFFERED:
         return "It is built in."
+    if field.is_choice:
+        return "It is predicted from each vendor's default and earlier answers."
     if field.is_table:
         return "It is read where its columns' names are the printed headings."
     return "People answer it until it is learned."
@@ -138,7 +147,39 @@ def remove(request: Request, project: Project, field_id: int) -> HttpResponse:
     return render(request, "fields/remove.html", context)
 
 
+@allow(ADMINS)
+def choices(request: Request, project: Project, field_id: int) -> HttpResponse:
+    field = get_object_or_404(project.fields, pk=field_id)
+    if not field.is_choice:
+        return redirect("fields", project.slug)
+    version = str(field.choices.aggregate(last=Max("pk"))["last"] or 0)
+    text, problem = request.POST.get("choices"), ""
+    try:
+        if file := request.FILES.get("file"):
+            return _replace_choices(request, field, choice_lists.in_file(field, file))
+        if text is not None and request.POST.get("version") != version:
+            raise Refused("This list was changed after you opened it. Save again to use yours.")
+        if text is not None:
+            return _replace_choices(request, field, choice_lists.pasted(text))
+    except Refused as refusal:
+        problem = str(refusal)
+    if text is None:
+        text = as_pasted(field.spec_with_choices.choices)
+    context = {"project": project, "field": field, "text": text, "version": version}
+    return render(request, "fields/choices.html", context | {"problem": problem})
+
+
+def _replace_choices(request: Request, field: Field, listed: Sequence[Choice]) -> HttpResponse:
+    unused = choice_lists.replace(field, listed)
+    messages.success(request, f"Saved {len(listed):,} choice{pluralize(listed)}.")
+    if unused:
+        whose = f"{unused:,} vendor{pluralize(unused)}"
+        messages.warning(request, f"The default of {whose} is not on this list, so it is not used.")
+    return redirect("field-choices", field.project.slug, field.pk)
+
+
 urlpatterns = [
     path("projects/<slug:slug>/fields", fields, name="fields"),
     path("projects/<slug:slug>/fields/<int:field_id>", remove, name="remove-field"),
+    path("projects/<slug:slug>/fields/<int:field_id>/choices", choices, name="field-choices"),
 ]

@@ -29,7 +29,7 @@ class Command(AppCommand):
         parser.add_argument("--seed", type=int, default=0, help="of the random audit")
         parser.add_argument("--no-retraining", action="store_true")
         parser.add_argument("--seconds-per-value", type=float, default=10, help="to key by hand")
-        parser.add_argument("--definition", type=json.loads, help=argparse.SUPPRESS)
+        parser.add_argument("--definition", type=Path, help=argparse.SUPPRESS)
         parser.add_argument("--summary", type=Path, help=argparse.SUPPRESS)
         parser.add_argument("folder", type=Path)
 
@@ -48,13 +48,14 @@ class Command(AppCommand):
             definition["policy"]["target_error"] = options["target_error"]
             for field in definition["fields"]:
                 field["policy"]["target_error"] = None
-        command = own_command("pilot", f"--definition={json.dumps(definition)}", *sys.argv[2:])
         with TemporaryDirectory(prefix="reviewapp-pilot-") as scratch:
+            (saved := Path(scratch, "definition.json")).write_text(json.dumps(definition))
+            command = own_command("pilot", f"--definition={saved}", *sys.argv[2:])
             status = subprocess.run(command, env=scratch_environment(scratch)).returncode
         sys.exit(status)
 
     def replay(self, options: dict[str, Any]) -> None:
-        project = pilot.create_copy(options["definition"])
+        project = pilot.create_copy(json.loads(options["definition"].read_bytes()))
         rows = self.labelled_rows(project, options["folder"], options["date_order"])
         pilot.set_aside_unlabelled(project, rows)
         try:

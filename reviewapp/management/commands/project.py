@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -8,12 +9,16 @@ from reviewapp.management.base import AppCommand
 from reviewapp.schema.architectures import ARCHITECTURES, DEFAULT
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind
+from reviewapp.services.coding import choice_lists
 from reviewapp.services.projects import columns, definitions
 
 FIELD = re.compile(
-    r"(?P<name>[^:]*):(?P<type>[^:(]*)(?:\((?P<columns>[^)]*)\))?(?::(?P<definition>.*))?", re.S
+    r"(?P<name>[^:]*):(?P<type>[^:(]*)(?:\((?P<listed>[^)]*)\))?(?::(?P<definition>.*))?", re.S
 )
-TYPES = f"{', '.join(FIELD_TYPES)}; a table's own columns go like this: table({columns.EXAMPLE})"
+TYPES = (
+    f"{', '.join(FIELD_TYPES)}; a table's own columns go like this: table({columns.EXAMPLE}), "
+    "and a list like this: choice(4930 Office supplies, 4940 Books)"
+)
 
 
 class Command(AppCommand):
@@ -63,5 +68,8 @@ def parse_field(text: str) -> FieldSpec:
     parts = FIELD.fullmatch(text)
     if not parts or (type_name := parts["type"].strip().lower()) not in FIELD_TYPES:
         raise CommandError(f"“{text}” must be NAME:TYPE, with one of {TYPES}.")
-    own_columns = columns.parse(parts["columns"] or "")
-    return FieldSpec(parts["name"], FieldType(type_name), parts["definition"] or "", own_columns)
+    spec = FieldSpec(parts["name"], FieldType(type_name), parts["definition"] or "")
+    listed = parts["listed"] or ""
+    if spec.type == FieldType.CHOICE:
+        return replace(spec, choices=choice_lists.pasted(listed.replace(",", "\n")))
+    return replace(spec, columns=columns.parse(listed))

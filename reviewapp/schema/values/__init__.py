@@ -45,6 +45,8 @@ def same_value(field_type: FieldType, a: Value, b: Value) -> bool:
     """Compare canonical values. Only in text is punctuation ignored: 9.00 is not -90.0."""
     if field_type == FieldType.TEXT and isinstance(a, str) and isinstance(b, str):
         return fold(a) == fold(b)
+    if field_type == FieldType.CHOICE and isinstance(a, str) and isinstance(b, str):
+        return a.casefold() == b.casefold()
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all(map(same_row, a, b))
     return a == b

@@ -12,9 +12,9 @@ from reviewapp.models import Entry, Extractor, Item, Prediction
 from reviewapp.schema.engine import RawScores
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.readings import FieldReading, Word
-from reviewapp.schema.reasons import Reason
+from reviewapp.schema.reasons import NO_PREDICTION, Reason
 from reviewapp.schema.roles import FieldRole
-from reviewapp.services.gate import confirmed_counts, date_order, duplicates
+from reviewapp.services.gate import coding, confirmed_counts, date_order, duplicates
 from reviewapp.services.gate.deciding import Gate
 from reviewapp.services.gate.weighing import Document
 from reviewapp.services.projects import live_versions
@@ -63,24 +63,35 @@ class Assessor:
             if (reading := each.field_reading)
         }
         scope = Scope(self.project, item.pk or 0, before)
-        document = Document(scope, readings, words, self._freq_max) if readings else None
-        entries = [self._weigh(item, each, document) for each in predictions]
+        needs_document = readings or any(each.is_choice for each in self.fields.values())
+        document = Document(scope, readings, words, self._freq_max) if needs_document else None
+        made: dict[str, Entry] = {}
+        # Choices come last, because they follow from the vendor.
+        for each in sorted(predictions, key=lambda each: self.fields[each.field_id].is_choice):
+            entry = self._weigh(item, each, document, made.get(FieldRole.VENDOR))
+            made[entry.field.name] = entry
+        entries = [made[self.fields[each.field_id].name] for each in predictions]
         if self.project.has_documents:
             self._check(item, entries)
         self.gate.decide(item, entries)
         return entries
 
-    def _weigh(self, item: Item, prediction: Prediction, document: Document | None) -> Entry:
+    def _weigh(
+        self, item: Item, prediction: Prediction, document: Document | None, vendor: Entry | None
+    ) -> Entry:
         field = self.fields[prediction.field_id]
-        if document and prediction.field_reading:
+        if document and field.is_choice:
+            weighed, reasons = coding.weigh(document.scope, field, vendor, document.found)
+        elif document and prediction.field_reading:
             weighed, reasons = document.weigh(field.spec)
         elif (members := prediction.member_scores) is not None:
             weighed, reasons = weigh_label(members, live_versions.k_of(self.calibration, field)), []
         else:
             weighed, reasons = UNLEARNED_LABEL, [Reason.UNTRAINED]
-        learned = Reason.UNTRAINED not in reasons
-        if (reading := prediction.field_reading) and reading.is_exact:
-            confidence = reading.model_confidence
+        learned = NO_PREDICTION.isdisjoint(reasons)
+        if Reason.EXACT in reasons:
+            reading = None if field.is_choice else prediction.field_reading
+            confidence = reading.model_confidence if reading else 1.0
         else:
             confidence = self.model.predict(field.name, weighed.features) if learned else 0.0
         return Entry(

@@ -70,14 +70,26 @@ class Document:
         return weighed, reasons
 
     def _exact(self, spec: FieldSpec) -> tuple[Weighed, list[Reason]]:
-        """History never changes an e-invoice's value, but still checks its IBAN."""
+        """Answers never change an e-invoice's value, but its IBAN is still checked, and a vendor
+        that an admin listed under another name gets that name."""
         reading = self.readings[spec]
-        reasons = list(reading.reasons)
+        value, reasons = reading.predicted, list(reading.reasons)
+        if spec.name == FieldRole.VENDOR and (name := self._listed_name):
+            value, reasons = name, [*reasons, Reason.MATCHED_TAX_ID]
         if spec.type == FieldType.IBAN and reading.value and self._has_vendor_field:
             reasons += filter(None, [self._doubt_about(reading.value)])
-        return Weighed(
-            reading.predicted, False, dict.fromkeys(("model", "data", "word")), {}
-        ), reasons
+        return Weighed(value, False, dict.fromkeys(("model", "data", "word")), {}), reasons
+
+    @property
+    def _listed_name(self) -> str | None:
+        """For an e-invoice with an unknown name, that of the listed vendor whose tax id it has."""
+        match = self.found.matches.get(FieldRole.VENDOR)
+        exact = {spec.name: each.value for spec, each in self.readings.items() if each.is_exact}
+        if not (match and match.is_likely and match.known.is_entered and FieldRole.VENDOR in exact):
+            return None
+        # The page also prints the buyer's tax id, and the buyer may be on the list too.
+        own_id = records.key_of(Kind.TAX_ID, exact.get(FieldRole.TAX_ID) or "")
+        return match.known.value if own_id in self.found.tax_ids or match.known.has_iban else None
 
     @property
     def _has_vendor_field(self) -> bool:
@@ -99,7 +111,7 @@ class Document:
     def _doubt_about(self, iban: str) -> Reason | None:
         match = self.found.matches.get(FieldRole.VENDOR)
         reason = ibans.reason_for(iban, records.ibans(self.scope, self.found.vendor))
-        if not reason and match and match.is_likely:
+        if not reason and match and match.is_likely and not self._listed_name:
             return Reason.UNPROVEN_IBAN if match.chance_without_iban < SURE_WITHOUT_IBAN else None
         return reason
 

@@ -100,7 +100,7 @@ def labels_of(upload: LabelledUpload) -> LabelledFolder:
     folder = Path(table.path).parent
     paths = map(Path, upload.files.values_list("path", flat=True))
     files = {p.relative_to(folder).as_posix(): p for p in paths if p.is_relative_to(folder)}
-    specs = [field.spec for field in project.fields.all()]
+    specs = [field.spec_with_choices for field in project.fields.all()]
     order = cast(DateOrder, upload.date_order or project.date_order) or None
     tables = {Path(each.path).name: each for each in tables_of(upload)}
     try:

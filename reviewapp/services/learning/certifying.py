@@ -14,6 +14,7 @@ from reviewapp.services.learning import evidence
 
 # A field is proven by audits only while at least half of so many of the latest answer it.
 LATEST_AUDITS = 100
+FEWEST_ANSWERS = 30  # among them, if the others are e-invoices that give the field exactly
 MOST_CORRECTIONS = 200  # the latest
 
 
@@ -28,8 +29,8 @@ def certificate_for(
         return Certificate(), None
     fields = [field for field in fields if field.need == Field.Need.REQUIRED]
     found = evidence.load(extractor, project, fields)
-    unproven, start = _unproven(found.audits.answered[: found.counted], fields)
-    asked = found.audits.values.asked | unproven
+    unproven, start = _unproven(found.audits[: found.counted], fields)
+    asked = found.audits.values.asked | (unproven & ~found.audits.exact)
     audits = replace(found.audits, values=replace(found.audits.values, asked=asked))
 
     certificate = latest = certify(audits[start : found.counted], project.target_error)
@@ -61,15 +62,18 @@ def certificate_for(
     return certificate, alarm_time
 
 
-def _unproven(answered: Flags, fields: Sequence[Field]) -> tuple[Flags, int]:
+def _unproven(audits: Audits, fields: Sequence[Field]) -> tuple[Flags, int]:
     """Which fields the audits lack, and the first audit that has all of the others.
 
     Such a field is new, untrained, or missing from imported labels. People check it meanwhile.
+    An e-invoice that is audited for its account says nothing for or against its exact values.
     """
     needs_proof = np.array([field.manual_threshold is None for field in fields], bool)
-    latest = answered[-LATEST_AUDITS:]
-    unproven = (2 * latest.sum(axis=0) < len(latest)) & needs_proof
-    firsts = answered.argmax(axis=0)[needs_proof & ~unproven] if len(answered) else []
+    latest = audits[-LATEST_AUDITS:]
+    answers, read = latest.answered.sum(axis=0), (~latest.exact).sum(axis=0)
+    lacking = (2 * answers < read) | (answers < np.minimum(len(latest) / 2, FEWEST_ANSWERS))
+    unproven, covered = lacking & needs_proof, audits.answered | audits.exact
+    firsts = covered.argmax(axis=0)[needs_proof & ~unproven] if len(audits) else []
     return unproven, int(max(firsts, default=0))
 
 

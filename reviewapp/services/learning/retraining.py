@@ -44,7 +44,7 @@ def next_training_at(project: Project) -> int:
 
 
 def is_due(project: Project) -> bool:
-    if not project.fields.without_tables().exists():
+    if not project.fields.trainable().exists():
         return False
     if project.retrain_requested:
         return True
@@ -55,8 +55,8 @@ def is_due(project: Project) -> bool:
 
 
 def request(project: Project) -> None:
-    if not project.fields.without_tables().exists():
-        raise Refused("This project has only tables, which are not read by a trained model.")
+    if not project.fields.trainable().exists():
+        raise Refused("This project has only tables and choices, for which no model is trained.")
     if answered_items(project).count() < FEWEST_ITEMS:
         raise Refused(f"Training needs answers for at least {FEWEST_ITEMS} items.")
     Project.objects.filter(pk=project.pk).update(retrain_requested=True)
@@ -112,7 +112,7 @@ def _train_under_lease(engine: Engine, project: Project) -> None:
 
 def retrain(engine: Engine, project: Project) -> Extractor:
     """Train a candidate. It becomes the shadow if it beats the best model so far."""
-    specs = [field.spec for field in project.fields.without_tables()]
+    specs = [field.spec for field in project.fields.trainable()]
     architecture = Project.objects.get(pk=project.pk).architecture
     embed = architecture == DEFAULT or any(
         e.needs_embedding for e in live_versions.running(project)
@@ -126,7 +126,9 @@ def retrain(engine: Engine, project: Project) -> Extractor:
     training: list[Example] = []
     held_out: list[Example] = []
     for item in items:
-        answers = (each for each in item.entries.all() if each.answered and not each.field.is_table)
+        answers = (
+            each for each in item.entries.all() if each.answered and each.field.spec in specs
+        )
         known = {entry.field.name: entry.value for entry in answers}
         content = contents.stored(engine, item, embed)
         (training if item.pk % HELD_OUT_EVERY else held_out).append((content, known))

@@ -7,12 +7,21 @@ from typing import Any
 
 from django.db import transaction
 
-from reviewapp.models import Field, Item, Project, Review, Route, State
+from reviewapp.models import Field, Item, Project, Review, Route, State, User
 from reviewapp.schema.engine import Engine
-from reviewapp.schema.fields import FieldSpec, FieldType, Kind, columns_from_json, is_present
+from reviewapp.schema.fields import (
+    Choice,
+    FieldSpec,
+    FieldType,
+    Kind,
+    columns_from_json,
+    is_present,
+)
 from reviewapp.schema.labels import Labelled
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import count_values, same_value
+from reviewapp.services.coding import vendor_export, vendor_import
+from reviewapp.services.common import spreadsheets
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.results import Result, result_of
 from reviewapp.services.intake import uploads
@@ -23,14 +32,20 @@ from reviewapp.services.scoring import claims, dry_run, pipeline
 
 
 def definition_of(project: Project) -> dict[str, Any]:
-    """A project's fields and policy. What it has learned stays behind: it may know these files."""
+    """What admins have set up. What the project has learned stays behind: it may know the files."""
     fields = [
         {"name": field.name, "type": field.type, "definition": field.definition}
         | {"columns": field.columns, "policy": policy.settings_of(field)}
+        | {"choices": field.spec_with_choices.choices}
         for field in project.fields.all()
     ]
+    vendors = b"".join(spreadsheets.as_csv(vendor_export.table(project, only_entered=True)))
     model = {"kind": project.kind, "architecture": project.architecture}
-    return model | {"policy": policy.settings_of(project), "fields": fields}
+    return model | {
+        "policy": policy.settings_of(project),
+        "fields": fields,
+        "vendors": vendors.decode(),
+    }
 
 
 def create_copy(definition: dict[str, Any]) -> Project:
@@ -41,6 +56,7 @@ def create_copy(definition: dict[str, Any]) -> Project:
             FieldType(each["type"]),
             each["definition"],
             columns_from_json(each["columns"]),
+            tuple(Choice(*choice) for choice in each["choices"]),
         )
         for each in fields
     ]
@@ -49,6 +65,9 @@ def create_copy(definition: dict[str, Any]) -> Project:
     policy.change(project, None, definition["policy"])
     for field, saved in zip(project.fields.all(), fields, strict=True):
         policy.change(field, None, saved["policy"])
+    if len(definition["vendors"].splitlines()) > 1:
+        admin, _ = User.objects.get_or_create(username="pilot", defaults={"is_active": False})
+        vendor_import.import_list(project, admin, definition["vendors"].encode())
     return project
 
 

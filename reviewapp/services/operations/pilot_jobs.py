@@ -62,8 +62,8 @@ def _run(upload: LabelledUpload) -> object:
     shutil.rmtree(scratch, ignore_errors=True)  # an earlier attempt's
     folder, out = _copy_files(upload, scratch / "files"), scratch / "results.jsonl"
     out.touch()
-    definition = pilot.definition_of(project)
-    arguments = [f"--project={project.slug}", f"--definition={json.dumps(definition)}"]
+    (definition := scratch / "definition.json").write_text(json.dumps(pilot.definition_of(project)))
+    arguments = [f"--project={project.slug}", f"--definition={definition}"]
     arguments.append(f"--summary={scratch / 'summary.json'}")
     if upload.date_order:
         arguments.append(f"--date-order={upload.date_order}")

@@ -13,9 +13,10 @@ from reviewapp.models import Extractor, Field, Project
 from reviewapp.schema.architectures import DEFAULT, choices_for
 from reviewapp.schema.builtin import BUILTIN_FIELDS, BUILTIN_PROJECTS, OPTIONAL_FIELDS
 from reviewapp.schema.fields import FIELD_TYPES, FieldSpec, FieldType, Kind, columns_as_json
+from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import clean_text, fold
 from reviewapp.services.common.errors import Refused
-from reviewapp.services.projects import columns
+from reviewapp.services.projects import choices, columns
 
 DEFAULT_TARGETS = {Kind.DOCUMENTS: 0.02, Kind.IMAGES: 0.05}
 MAX_FIELDS = 50
@@ -88,6 +89,7 @@ def recognised(typed: FieldSpec) -> FieldSpec:
     return replace(builtin, definition=typed.definition, columns=typed.columns)
 
 
+@transaction.atomic
 def add_field(project: Project, spec: FieldSpec) -> Field:
     """Items scored from now on have the field; earlier ones stay as they are."""
     name = clean_text(spec.name)
@@ -99,6 +101,8 @@ def add_field(project: Project, spec: FieldSpec) -> Field:
     is_side_file = spec.type == FieldType.TABLE and fold(name) == "sources"  # as sources.csv
     if not fold(name) or "|" in name or fold(name) in RESERVED_NAMES or is_side_file:
         raise Refused(f"“{name}” cannot be the name of a field.")
+    if spec.type == FieldType.CHOICE and name == FieldRole.VENDOR:
+        raise Refused("The vendor is a text field. Import its list on the Vendors page.")
     _check_unused(name, project.fields.all())
     if project.fields.count() >= MAX_FIELDS:
         raise Refused(f"A project can have at most {MAX_FIELDS} fields.")
@@ -108,6 +112,7 @@ def add_field(project: Project, spec: FieldSpec) -> Field:
     field.columns = columns_as_json(spec.columns)
     field.position = _next_position(project.fields.all())
     save_valid(field)
+    choices.store(field, spec.choices)
     return field
 
 

@@ -11,6 +11,7 @@ from reviewapp.schema.values.amounts import decimal_mark_of
 from reviewapp.schema.values.dates import date_order_of, dates_by_order
 from reviewapp.services.common.errors import InvalidAnswers
 from reviewapp.services.gate import date_order
+from reviewapp.services.projects import choices
 from reviewapp.services.vendors import records
 
 
@@ -36,6 +37,8 @@ def _parse_one(item: Item, entries: Sequence[Entry], entry: Entry, text: Value) 
     if field_type == FieldType.TABLE:
         read_cell = cell_reader(item, entries, entry, text)
         return canonical_rows(entry.field.spec.columns, text, read_cell)
+    if field_type == FieldType.CHOICE and isinstance(chosen := canonical(field_type, text), str):
+        return choices.code_of(entry.field, chosen)
     if field_type == FieldType.DATE and isinstance(text, str):
         return canonical(field_type, text, _date_order(item, entries, text))
     try:

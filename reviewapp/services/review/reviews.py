@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
 from reviewapp.schema.fields import Value
 from reviewapp.services.common.errors import Conflict, Refused
-from reviewapp.services.review import apply_reviews, confirmations, parse_answers
+from reviewapp.services.review import apply_reviews, confirmations, parse_answers, recoding
 from reviewapp.services.vendors import remembering
 
 MOST_SECONDS = 60 * 60
@@ -68,6 +68,7 @@ def answer(
 ) -> None:
     """Parse, check and record. Every answer from the screen, the grid or the API comes here."""
     values = parse_answers.parse(item, entries, typed)
+    recoding.require(item, entries, values)
     review.dismisses_twin = confirmations.require(item, entries, values, review.user, confirmed)
     record(item, entries, values, review)
 

@@ -1,14 +1,14 @@
 """Saving a review screen: only what the person dealt with, and only as they saw it."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
 
 from reviewapp.models import Entry, Item, Review, State, User
 from reviewapp.schema.fields import FieldType, Value
-from reviewapp.schema.reasons import Reason
+from reviewapp.schema.reasons import NO_PREDICTION
 from reviewapp.services.common.errors import Conflict, InvalidAnswers, Refused
 from reviewapp.services.review import apply_reviews, confirmations, holds, reviews
 
@@ -24,6 +24,7 @@ class Submission:
     stamp: str
     seconds: float | None = None
     confirmed: confirmations.Confirmed = confirmations.NOTHING
+    kept: Collection[str] = ()  # fields that did not wait, and were confirmed as they stand
 
 
 class Rerouted(Conflict):
@@ -40,7 +41,7 @@ def is_open_audit(item: Item) -> bool:
 
 def must_be_typed(item: Item, entry: Entry) -> bool:
     """Whether the field is empty only because the screen has no prediction to show."""
-    unlearned = Reason.UNTRAINED in entry.reasons and entry.field.type != FieldType.LABEL
+    unlearned = not NO_PREDICTION.isdisjoint(entry.reasons) and entry.field.type != FieldType.LABEL
     return entry.waiting and (is_blind(item) or unlearned)
 
 
@@ -67,7 +68,7 @@ def save(item_id: int, user: User, sent: Submission) -> None:
     blind = is_blind(item) and not item.reviews.filter(kind=Review.Kind.UNDO).exists()
     kind = reviews.kind_of_answer(item, saw_predictions=not blind)
     review = Review(user=user, kind=kind, seconds=reviews.bounded(sent.seconds), key=key)
-    reviews.answer(item, entries, _dealt_with(item, entries, sent.values), review, sent.confirmed)
+    reviews.answer(item, entries, _dealt_with(item, entries, sent), review, sent.confirmed)
 
 
 def hold_again(item: Item, user: User, sent: Submission) -> None:
@@ -76,14 +77,17 @@ def hold_again(item: Item, user: User, sent: Submission) -> None:
         Item.objects.filter(pk=item.pk).update(is_blind=False)
 
 
-def _dealt_with(
-    item: Item, entries: Sequence[Entry], values: Mapping[str, Value]
-) -> dict[str, Value]:
+def _dealt_with(item: Item, entries: Sequence[Entry], sent: Submission) -> dict[str, Value]:
+    values = sent.values
     typed = {
         name: values[name]
         for entry in entries
         if (name := entry.field.name) in values
-        and (entry.waiting or values[name] != ("" if entry.value is None else entry.value))
+        and (
+            entry.waiting
+            or name in sent.kept
+            or values[name] != ("" if entry.value is None else entry.value)
+        )
     }
     unfilled = [entry.field.name for entry in entries if must_be_typed(item, entry)]
     if empty := [name for name in unfilled if typed.get(name) == ""]:

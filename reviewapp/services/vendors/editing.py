@@ -7,7 +7,7 @@ from django.db import transaction
 from reviewapp.models import ConfirmedDocument, DetailSource, Project, User, Vendor, VendorDetail
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import FieldType
-from reviewapp.schema.values import canonical
+from reviewapp.schema.values import canonical, clean_text
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.vendors import ibans, records
 from reviewapp.services.vendors.records import Kind
@@ -33,16 +33,31 @@ def add(vendor: Vendor, user: User, kind: Kind, typed: str) -> VendorDetail:
 
 @transaction.atomic
 def change(vendor: Vendor, user: User, changes: Mapping[str, str]) -> None:
-    """Set the "name" or any of SETTINGS. The old name stays as another spelling, and an empty
-    setting follows the answers again."""
+    """Set the "name", the "code" or any of SETTINGS. The old name stays as another spelling,
+    and an empty setting follows the answers again."""
     for name, typed in changes.items():
         if name == "name":
             vendor.name = add(vendor, user, Kind.SPELLING, typed).text
+        elif name == "code":
+            _set_code(vendor, user, clean_text(typed))
         elif typed:
             add(vendor, user, Kind(name), typed)
         else:
             vendor.details.filter(kind=name).update(entered_by=None)
     _finish([vendor])
+
+
+def keep_listed(vendor: Vendor, user: User) -> None:
+    """A vendor with an ID or a default must outlast the answered documents that named it."""
+    name = records.add_detail(vendor, Kind.SPELLING, vendor.name)
+    vendor.details.filter(pk=name.pk, entered_by=None).update(entered_by=user)
+
+
+def _set_code(vendor: Vendor, user: User, code: str) -> None:
+    if code and (other := vendor.project.vendors.filter(code=code).exclude(pk=vendor.pk).first()):
+        raise Refused(f"“{other}” already has the ID {code}.")
+    vendor.code = code
+    keep_listed(vendor, user)
 
 
 @transaction.atomic
@@ -65,9 +80,15 @@ def remove(detail: VendorDetail) -> Vendor | None:
 
 @transaction.atomic
 def merge(kept: Vendor, other: Vendor) -> None:
-    """`kept` gains the other's details and documents, and keeps its own name and settings."""
+    """`kept` gains the other's details and documents, and keeps its own name and defaults."""
     if kept == other or kept.project_id != other.project_id:
         raise Refused("Choose another vendor of this project.")
+    if kept.code and other.code:
+        raise Refused(
+            f"These have different IDs, {kept.code} and {other.code}. Clear one of them first."
+        )
+    kept.code = kept.code or other.code
+    other.defaults.exclude(field__in=kept.defaults.values("field")).update(vendor=kept)
     settings = set(kept.details.exclude(entered_by=None).values_list("kind", flat=True))
     for detail in other.details.all():
         own = _copy(detail, kept)

@@ -105,7 +105,7 @@ def _details(scope: Scope, vendor: Vendor | None, kind: str) -> list[VendorDetai
 
 
 def search(project: Project, typed: str) -> QuerySet[Vendor]:
-    """Vendors with each typed word in a name, an address, a tax id or an IBAN."""
+    """Vendors with each typed word in a name, the ID, an address, a tax id or an IBAN."""
     words = filter(None, map(plain, typed.split()[:10]))
     return project.vendors.filter(*(Q(search_text__contains=word) for word in words))
 
@@ -127,9 +127,14 @@ def tidy(vendors: Iterable[Vendor]) -> None:
         if key_of(Kind.SPELLING, vendor.name) not in {each.key for each in spellings}:
             vendor.name = spellings[0].text
         searched = vendor.details.filter(kind__in=SEARCHED, is_removed=False).order_by("-kind")
-        texts = [vendor.name, *searched.values_list("text", flat=True)[:MOST_SEARCHED]]
-        vendor.search_text = "\n".join(dict.fromkeys(map(plain, texts)))
+        texts = searched.values_list("text", flat=True)[:MOST_SEARCHED]
+        vendor.search_text = search_text_of(vendor, texts)
         vendor.save()
+
+
+def search_text_of(vendor: Vendor, details: Iterable[str]) -> str:
+    texts = filter(None, [vendor.name, vendor.code, *details])
+    return "\n".join(dict.fromkeys(map(plain, texts)))
 
 
 def add_detail(vendor: Vendor, kind: str, text: str) -> VendorDetail:

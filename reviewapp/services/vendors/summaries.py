@@ -1,11 +1,11 @@
 """Vendors' records as pages show them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import Count
 
-from reviewapp.models import ConfirmedDocument, Vendor, VendorDetail
+from reviewapp.models import ConfirmedDocument, Vendor, VendorDefault, VendorDetail
 from reviewapp.services.vendors import records
 from reviewapp.services.vendors.records import Kind
 
@@ -15,6 +15,7 @@ class Summary:
     vendor: Vendor
     documents: int
     details: dict[str, list[VendorDetail]]  # by kind; an admin's first, then the commonest
+    defaults: list[VendorDefault] = field(default_factory=list)
 
     @property
     def other_spellings(self) -> list[VendorDetail]:
@@ -38,4 +39,6 @@ def of(vendors: Sequence[Vendor]) -> list[Summary]:
     counted = details.annotate(shown_by=Count("sources"))
     for detail in sorted(counted, key=lambda d: (not d.entered_by_id, -d.shown_by, d.pk)):
         found[detail.vendor_id].details[detail.kind].append(detail)
+    for default in VendorDefault.objects.filter(vendor__in=vendors):
+        found[default.vendor_id].defaults.append(default)
     return list(found.values())

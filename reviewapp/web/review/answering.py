@@ -42,7 +42,8 @@ def review(request: Request, project: Project) -> HttpResponse:
 def answer(request: Request, item: Item) -> HttpResponse:
     form = forms.cleaned(forms.AnswerForm(request.POST))
     confirmed = confirmations.Confirmed(request.POST.getlist("iban_checked"), form.pop("twin_seen"))
-    sent = submit.Submission(forms.typed_values(request.POST, item), confirmed=confirmed, **form)
+    typed, kept = forms.typed_values(request.POST, item), request.POST.getlist("kept")
+    sent = submit.Submission(typed, confirmed=confirmed, kept=kept, **form)
     try:
         submit.save(item.pk, request.user, sent)
     except confirmations.NeedsConfirmation as unconfirmed:

@@ -15,7 +15,7 @@ from reviewapp.services.accounts import access
 from reviewapp.services.review import apply_reviews, confirmations, submit
 from reviewapp.services.review.queue import GATE_REASONS
 from reviewapp.services.vendors import records, summaries
-from reviewapp.web.review import tables
+from reviewapp.web.review import choices, tables
 from reviewapp.web.review.places import place_of
 
 MOST_ALTERNATIVES = 3
@@ -52,6 +52,7 @@ class Row:
     known_vendor: summaries.Summary | None = None
     spec: FieldSpec | None = None
     table: tables.Table | None = None
+    offered: choices.Offered | None = None
 
 
 def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
@@ -66,12 +67,19 @@ def rows_of(item: Item, entries: Sequence[Entry]) -> list[Row]:
             row.left_empty, row.when_empty = True, "Optional, left empty"
         elif Reason.UNTRAINED in entry.reasons and not entry.answered:
             row.when_empty = "Not read"
+        elif each.is_choice:
+            row.when_empty = "None applies"
         row.value = entry.value if entry.answered or not submit.is_blind(item) else None
         if each.is_table:
             row.table = tables.table_of(item, entries, entry, row.value)
+        elif each.is_choice:
+            row.offered = choices.offered(each)
         if submit.is_blind(item):
             continue
-        if not each.is_table:
+        if each.is_choice:
+            codes = dict.fromkeys(filter(None, [entry.predicted, *choices.usual_codes(item, each)]))
+            row.alternatives = [(c, "") for c in codes if c != entry.value][:MOST_ALTERNATIVES]
+        elif not each.is_table:
             _add_reading(row, entry, item.reading.words)
         _add_reasons(row, entry, item)
         if each.name == FieldRole.VENDOR and entry.value:
@@ -156,7 +164,8 @@ def _add_reasons(row: Row, entry: Entry, item: Item) -> None:
 
 def _add_confidence(row: Row, entry: Entry) -> None:
     if not (entry.answered or row.left_empty):
-        row.confidence = "XML" if entry.is_exact else percent(entry.confidence)
+        source = "Default" if entry.field.is_choice else "XML"
+        row.confidence = source if entry.is_exact else percent(entry.confidence)
     row.scores = scores_of(entry)
     if (members := entry.prediction.member_scores) is not None:
         row.level = f"{entry.scores['ensemble']:.2f}"

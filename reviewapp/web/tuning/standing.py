@@ -23,6 +23,7 @@ ADVICE = {
         "A person checks each vendor’s first IBAN, so this falls as vendors return."
         " Make the field optional if you do not pay from it."
     ),
+    Reason.NOT_CODED_YET: "A person codes each new vendor, unless the vendor list has a default.",
     Reason.UNCERTIFIED: "Too few audits have answered it yet. Keep reviewing.",
     Reason.VENDOR_CORRECTED: "It is being checked for vendors whose values were corrected.",
     Reason.LOW_CONFIDENCE: (

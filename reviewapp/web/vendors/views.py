@@ -3,22 +3,24 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
 from reviewapp.models import Item, Project, State, Vendor
+from reviewapp.schema.lists import MAX_BYTES
 from reviewapp.schema.values import clean_text
 from reviewapp.services.accounts.access import ADMINS, REVIEWERS
+from reviewapp.services.coding import defaults, vendor_export, vendor_import
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.gate import suggestions
-from reviewapp.services.vendors import editing, records, summaries
+from reviewapp.services.vendors import codings, editing, records, summaries
 from reviewapp.services.vendors.records import Kind
 from reviewapp.services.vendors.summaries import Summary
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.common.refusals import showing_refusal
-from reviewapp.web.vendors.forms import DATE_ORDERS, DetailForm, VendorForm
+from reviewapp.web.vendors.forms import DATE_ORDERS, DefaultsForm, DetailForm, VendorForm
 
 PAGE = 30
 LATEST_DOCUMENTS = 10
@@ -29,10 +31,32 @@ MERGE_CHOICES = 8
 def vendors(request: Request, project: Project) -> HttpResponse:
     if not project.has_documents:
         raise Http404
+    return _list(request, project)
+
+
+@allow(ADMINS)
+def import_list(request: Request, project: Project) -> HttpResponse:
+    with showing_refusal(request):
+        if file := request.FILES.get("file"):
+            data = file.read(MAX_BYTES + 1)
+            return _list(request, project, vendor_import.import_list(project, request.user, data))
+    return _to_list(project)
+
+
+@allow(ADMINS)
+def export_list(request: Request, project: Project) -> HttpResponseBase:
+    form = "xlsx" if request.GET.get("format") == "xlsx" else "csv"
+    return vendor_export.download(project, form).response(for_spreadsheet=True)
+
+
+def _list(
+    request: Request, project: Project, imported: vendor_import.Imported | None = None
+) -> HttpResponse:
     typed = _typed(request, "search")
     found = records.search(project, typed).order_by("search_text", "pk")
     page = Paginator(found, PAGE).get_page(request.GET.get("page"))
     context = {"project": project, "typed": typed, "page": page, "rows": summaries.of(list(page))}
+    context |= {"imported": imported, "choice_fields": list(project.fields.of_choice())}
     return render(request, "vendors/list.html", context)
 
 
@@ -59,6 +83,24 @@ def edit(request: Request, project: Project, vendor_id: int) -> HttpResponse:
             form.add_error(None, str(problem))
             vendor.refresh_from_db()
     return _page(request, summary, form)
+
+
+@allow(ADMINS)
+@require_POST
+@transaction.atomic
+def edit_defaults(request: Request, project: Project, vendor_id: int) -> HttpResponse:
+    """`keep` names a field whose default the admin confirms, although answers dispute it."""
+    (summary,) = summaries.of([vendor := get_object_or_404(project.vendors, pk=vendor_id)])
+    form = DefaultsForm(vendor, request.POST)
+    if form.is_valid():
+        kept = {d.field: d.value for d in vendor.defaults.filter(field=_number(request, "keep"))}
+        try:
+            defaults.change(vendor, request.user, kept | form.changes())
+            messages.success(request, "Saved.")
+            return _back_to(vendor)
+        except Refused as problem:
+            form.add_error(None, str(problem))
+    return _page(request, summary, VendorForm(initial=_settings(summary)), form)
 
 
 @allow(ADMINS)
@@ -115,7 +157,9 @@ def suggest(request: Request, item: Item) -> HttpResponse:
     return JsonResponse({"values": values})
 
 
-def _page(request: Request, summary: Summary, form: VendorForm) -> HttpResponse:
+def _page(
+    request: Request, summary: Summary, form: VendorForm, defaults_form: DefaultsForm | None = None
+) -> HttpResponse:
     vendor, typed = summary.vendor, _typed(request, "merge")
     first_word = vendor.name.split()[0]  # other spellings most often share it
     others = records.search(vendor.project, typed or first_word).exclude(pk=vendor.pk)
@@ -135,6 +179,11 @@ def _page(request: Request, summary: Summary, form: VendorForm) -> HttpResponse:
             records.date_order(records.Scope(vendor.project), vendor) or ""
         ),
         "form": form,
+        "defaults_form": defaults_form or DefaultsForm(vendor),
+        "codings": [
+            (field, codings.of(records.Scope(vendor.project), vendor, field))
+            for field in vendor.project.fields.of_choice()
+        ],
         "detail_form": DetailForm(),
         "typed": typed,
         "others": summaries.of(list(others.order_by("search_text")[:MERGE_CHOICES])),
@@ -148,7 +197,7 @@ def _settings(summary: Summary) -> dict[str, str]:
         kind.value: next((each.text for each in summary.details[kind] if each.entered_by_id), "")
         for kind in editing.SETTINGS
     }
-    return {"name": summary.vendor.name, **entered}
+    return {"name": summary.vendor.name, "code": summary.vendor.code, **entered}
 
 
 def _typed(request: Request, name: str) -> str:
@@ -171,6 +220,9 @@ def _to_list(project: Project) -> HttpResponse:
 VENDOR = "projects/<slug:slug>/vendors/<int:vendor_id>"
 urlpatterns = [
     path("projects/<slug:slug>/vendors", vendors, name="vendors"),
+    path("projects/<slug:slug>/vendors/import", import_list, name="import-vendors"),
+    path("projects/<slug:slug>/vendors/export", export_list, name="export-vendors"),
+    path(f"{VENDOR}/defaults", edit_defaults, name="vendor-defaults"),
     path(VENDOR, vendor_page, name="vendor"),
     path(f"{VENDOR}/edit", edit, name="edit-vendor"),
     path(f"{VENDOR}/details", details, name="vendor-details"),

@@ -1,16 +1,19 @@
 // A document's fields: Enter walks through those that wait, and saves after the last.
 
+import { ChoiceField } from "./choice_field.js";
 import { whileBusy } from "./server.js";
 import { Checks } from "./table/checks.js";
 import { TableField } from "./table/table_field.js";
 import { ValueField } from "./value_field.js";
+
+const BY_TYPE = { table: TableField, choice: ChoiceField };
 
 export class Fields {
   constructor(element, viewer, { save, changed }) {
     Object.assign(this, { element, viewer, save, changed });
     this.loupe = Object.assign(document.createElement("canvas"), { className: "loupe" });
     this.all = [...element.querySelectorAll(".field")].map(
-      (each) => new (each.dataset.type === "table" ? TableField : ValueField)(each, this),
+      (each) => new (BY_TYPE[each.dataset.type] ?? ValueField)(each, this),
     );
     this.tables = this.all.filter((field) => field instanceof TableField);
     this.checks = new Checks(element, this.tables);
