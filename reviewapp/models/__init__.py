@@ -16,6 +16,7 @@ from reviewapp.models.guards import PassedError, VendorHold, Withdrawal
 from reviewapp.models.items import Closure, Event, Item, Reading, State
 from reviewapp.models.jobs import Heartbeat, Wakeup
 from reviewapp.models.learning import Calibration, Count, Extractor
+from reviewapp.models.logbooks import Logbook, LogbookAttachment
 from reviewapp.models.origins import Origin
 from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
@@ -53,6 +54,8 @@ __all__ = [
     "ItemFacts",
     "LabelledUpload",
     "ListedChoice",
+    "Logbook",
+    "LogbookAttachment",
     "Origin",
     "OtherSource",
     "Outcome",

@@ -63,6 +63,8 @@ def upload(request: Request, project: Project) -> HttpResponse:
     name, source, bulk = file.name or "", request.POST.get("source", ""), "bulk" in request.POST
     if listings.is_table(Path(name)):
         raise Refused(archives.TABLE_NOT_READ)
+    if listings.is_entry_table(Path(name)):
+        raise Refused(listings.ENTRIES_NOT_READ)
     if not archives.is_archive(name):
         _, is_new = uploads.add_file(
             project, name, file, source=source, submitted_by=request.user, bulk=bulk

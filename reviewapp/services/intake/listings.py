@@ -10,6 +10,11 @@ from reviewapp.schema.values import clean_text
 
 # What operating systems leave beside people's files. Nobody misses these.
 LITTER = ("thumbs.db", "desktop.ini", ".ds_store", "__macosx")
+ENTRIES = "entries.csv"
+ENTRIES_NOT_READ = (
+    "This table of entries was not read. Send its folder as a ZIP, or add the folder on the "
+    "Logbooks page."
+)
 SIDE_FILES = (*LITTER, TABLE, SOURCES)
 UNSAFE_IN_A_NAME = re.compile(r'[\\/:*?"<>|]')
 
@@ -30,6 +35,10 @@ def is_side_file(relative: PurePath) -> bool:
 
 def is_table(relative: PurePath) -> bool:
     return relative.name.lower() == TABLE and not is_side_file(relative.parent)
+
+
+def is_entry_table(relative: PurePath) -> bool:
+    return relative.name.lower() == ENTRIES and not is_side_file(relative.parent)
 
 
 def label_files(paths: Collection[Path]) -> set[Path]:

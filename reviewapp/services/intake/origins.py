@@ -1,6 +1,7 @@
 """Recording the messages and logbook entries that files came from."""
 
 from django.db import transaction
+from django.db.models import Q
 
 from reviewapp.models import Item, Origin
 from reviewapp.schema.values import clean_text
@@ -16,11 +17,20 @@ def record(item: Item, origin: Origin) -> None:
 
     An entry or message that the item already has is brought up to date.
     """
-    identity = {"kind": origin.kind, "external_id": _short(origin.external_id), "url": origin.url}
-    details = {"date": origin.date, "author": _short(origin.author), "title": _short(origin.title)}
+    identity = {"kind": origin.kind, "external_id": _short(origin.external_id)}
+    details = {
+        "url": origin.url,
+        "date": origin.date,
+        "author": _short(origin.author),
+        "title": _short(origin.title),
+    }
+    # Two logbooks can use one id. An entry whose link or date was corrected still has the other.
+    same = Q(url=origin.url)
+    if origin.external_id and origin.date:
+        same |= Q(date=origin.date)
     family = [each.pk for each in (item, *descendants([item]))]
     for each in Item.objects.filter(pk__in=family, deleted_at=None).only("pk"):
-        if not each.origins.filter(**identity).update(**details):
+        if not each.origins.filter(same, **identity).update(**details):
             each.origins.create(**identity, **details)
     index.refresh(family)
 

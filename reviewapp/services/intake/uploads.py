@@ -88,6 +88,11 @@ def _also_from(existing: Item, copy: Item, origin: Origin | None) -> Item:
     if sender and sender.is_submitter and existing.submitted_by_id != sender.pk:
         # The item is not theirs to see, and a second item could be paid twice.
         raise Conflict("Someone else has already sent this file, so it was not added again.")
+    if origin and copy.source and copy.source_url:  # its entry's link may have been corrected
+        existing.other_sources.filter(source=copy.source).update(source_url=copy.source_url)
+        if copy.source == existing.source and copy.source_url != existing.source_url:
+            existing.source_url = copy.source_url
+            Item.objects.filter(pk=existing.pk, deleted_at=None).update(source_url=copy.source_url)
     place = {"source": copy.source, "source_url": copy.source_url}
     is_known = place == {"source": existing.source, "source_url": existing.source_url}
     if any(place.values()) and not is_known and not existing.other_sources.filter(**place).exists():

@@ -84,6 +84,7 @@ def remove_project(project: Project, user: User, seen: Sequence[str]) -> None:
     Project.objects.filter(pk=project.pk).update(is_active=False)
     project.members.clear()
     project.webhooks.all().delete()
+    project.logbooks.all().delete()
     WatchedFolder.objects.filter(project=project).delete()
 
 

@@ -11,6 +11,7 @@ from reviewapp.services.browsing import index
 from reviewapp.services.common import jobs
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders, staging
+from reviewapp.services.intake.logbooks import pulling
 from reviewapp.services.learning import refitting, retraining
 from reviewapp.services.operations import frozen_writers, pilot_jobs, removal
 from reviewapp.services.reporting import tallying
@@ -68,6 +69,7 @@ CHORES: dict[Callable[[], object], float] = {
     index.rewrite_outdated: 1,
     deliveries.deliver_due: 1,
     folders.take_new_files: 2,
+    pulling.pull_due: 1,
     history.import_staged: 1,
     staging.delete_unused: 60,
     pilot_jobs.delete_scratch_folders: 60,
