@@ -19,6 +19,7 @@ from reviewapp.schema.values.dates import date_order_of
 
 TABLE = "labels.csv"
 SOURCES = "sources.csv"
+ENTRIES = "entries.csv"
 # With the letters before, because macOS stores "ä" as "a" and an accent.
 NOT_ASCII = re.compile(r"[a-zA-Z]*[^\x00-\x7f]+")
 
@@ -112,7 +113,8 @@ def read_labels(
 
 def _may_hold_rows(name: str) -> bool:
     is_beside = "/" not in name and not name.startswith(".")
-    return is_beside and name.lower().endswith(".csv") and name.lower() not in (TABLE, SOURCES)
+    is_own = name.lower() in (TABLE, SOURCES, ENTRIES)
+    return is_beside and name.lower().endswith(".csv") and not is_own
 
 
 def table_named(file_name: str, fields: Sequence[FieldSpec]) -> FieldSpec | None:

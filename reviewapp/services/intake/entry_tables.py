@@ -13,10 +13,10 @@ from reviewapp.models import Origin, Project
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.label_sheets import NOT_A_LABEL, ROUNDED_NUMBER, InvalidTable, stream_sheet
+from reviewapp.schema.labels import ENTRIES
 from reviewapp.schema.values.dates import date_order_of, parse_date
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.intake import listings, uploads
-from reviewapp.services.intake.listings import ENTRIES
 
 # Each column by the folded names that it may have.
 COLUMNS = {

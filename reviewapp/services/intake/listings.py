@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePath
 
-from reviewapp.schema.labels import SOURCES, TABLE
+from reviewapp.schema.labels import ENTRIES, SOURCES, TABLE
 from reviewapp.schema.values import clean_text
 
 # What operating systems leave beside people's files. Nobody misses these.
 LITTER = ("thumbs.db", "desktop.ini", ".ds_store", "__macosx")
-ENTRIES = "entries.csv"
 ENTRIES_NOT_READ = (
     "This table of entries was not read. Send its folder as a ZIP, or add the folder on the "
     "Logbooks page."

@@ -98,7 +98,8 @@ def add_field(project: Project, spec: FieldSpec) -> Field:
     if spec.type not in FIELD_TYPES:
         raise Refused(f"Only a table's column can have the type {spec.type}.")
     spec = columns.completed(replace(spec, name=name))
-    is_side_file = spec.type == FieldType.TABLE and fold(name) == "sources"  # as sources.csv
+    # A table's rows go in NAME.csv, and these two files have other uses.
+    is_side_file = spec.type == FieldType.TABLE and fold(name) in ("sources", "entries")
     if not fold(name) or "|" in name or fold(name) in RESERVED_NAMES or is_side_file:
         raise Refused(f"“{name}” cannot be the name of a field.")
     if spec.type == FieldType.CHOICE and name == FieldRole.VENDOR:

@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 
 from reviewapp.models import Logbook
-from reviewapp.services.intake.listings import ENTRIES
+from reviewapp.schema.labels import ENTRIES
 from reviewapp.web.common.edits import SavesOnlyEdits
 from reviewapp.web.common.secret_field import SecretField
 

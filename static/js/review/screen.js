@@ -77,9 +77,9 @@ document.addEventListener("keydown", (event) => {
   } else if (current) type(event);
 });
 
-// Buttons leave the focus in the field, so the mouse and the keyboard can be mixed.
+// Buttons and links to entries leave the focus alone, so the mouse and the keyboard can be mixed.
 document.addEventListener("mousedown", (event) => {
-  if (event.target.closest("button[data-command], button[data-value]")) event.preventDefault();
+  if (event.target.closest("button[data-command], button[data-value], .origin a")) event.preventDefault();
 });
 
 document.addEventListener("click", (event) => {

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from reviewapp.models import Logbook
+from reviewapp.schema.labels import ENTRIES
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.intake import entry_tables, listings
 from reviewapp.services.intake.logbooks import attachments, local_files
@@ -25,7 +26,7 @@ class Table:
         if cursor == self.logbook.cursor:
             return
         if local_files.is_changing(path):
-            raise attachments.StillChanging(f"{listings.ENTRIES} is still being written.")
+            raise attachments.StillChanging(f"{ENTRIES} is still being written.")
         for _ in self._attachments(path):
             pass
         yield Page([], {}, starts_anew=True)
@@ -44,7 +45,7 @@ class Table:
 
     def _path(self) -> Path:
         def spellings() -> Iterator[Path]:
-            yield Path(listings.ENTRIES)  # first, which saves listing a huge folder
+            yield Path(ENTRIES)  # first, which saves listing a huge folder
             yield from filter(
                 listings.is_entry_table, (Path(e.name) for e in self.folder.iterdir())
             )
@@ -52,7 +53,7 @@ class Table:
         try:
             return local_files.find(self.folder, spellings())
         except attachments.Unavailable:
-            raise Refused(f"This folder has no {listings.ENTRIES}.") from None
+            raise Refused(f"This folder has no {ENTRIES}.") from None
 
     def _attachments(self, path: Path) -> Iterator[Attachment]:
         for name, origin in entry_tables.read(self.logbook.project, lambda: path.open("rb")):
