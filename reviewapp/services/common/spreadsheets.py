@@ -2,29 +2,20 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
-from decimal import Decimal
 from enum import StrEnum
 from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from xlsxwriter import Workbook
-from xlsxwriter.worksheet import Worksheet
+from reviewapp.services.common import xlsx
 
 Row = Mapping[str, Any]
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 BYTE_ORDER_MARK = "\ufeff".encode()  # without it, Excel misreads UTF-8
 ROWS_PER_CHUNK = 500
-ROWS_PER_SHEET = 1_048_575
-EXACT_DIGITS = 15  # the most that a spreadsheet keeps of a number
-LONGEST_SHEET_NAME = 27  # of 31, which leaves room for a number
-NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\']")
-FIRST_DATE = date(1900, 3, 1)  # that spreadsheets agree on
 
 
 class Style(StrEnum):
@@ -93,26 +84,42 @@ def _unit(column: Column) -> str:
     return " (seconds)" if column.style == Style.SECONDS else ""
 
 
-def csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
+def csv_lines(rows: Iterable[Sequence[Any]], separator: str = ",") -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_csv_cell, row) for row in rows)
+    csv.writer(text, delimiter=separator).writerows(map(_csv_cell, row) for row in rows)
     return text.getvalue().encode()
+
+
+class Verbatim:
+    """Text of ours that may start with a minus sign, and needs no guard against formulas."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def not_a_formula(text: str) -> str:
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
 
 
 def _csv_cell(cell: Any) -> Any:
     if isinstance(cell, str):
-        return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+        return not_a_formula(cell)
     if isinstance(cell, bool):
         return "true" if cell else "false"
     return round(cell, 6) if isinstance(cell, float) else cell
 
 
 def as_xlsx(tables: Iterable[Table]) -> Iterator[bytes]:
-    """A sheet for each table. The workbook is built on disk, so memory stays flat."""
+    return workbook(map(_as_sheet, tables))
+
+
+def workbook(sheets: Iterable[xlsx.Sheet]) -> Iterator[bytes]:
+    """It is built on disk, so memory stays flat."""
     with TemporaryFile() as file:
-        with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
-            for table in tables:
-                _write_table(book, table)
+        xlsx.write(file, sheets)
         file.seek(0)
         yield from chunks_of(file)
 
@@ -121,44 +128,13 @@ def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
     return iter(lambda: file.read(2**18), b"")
 
 
-def _write_table(book: Workbook, table: Table) -> None:
-    formats = [
-        book.add_format({"num_format": XLSX_FORMATS[each.style]})
-        if each.style in XLSX_FORMATS
-        else None
+def _as_sheet(table: Table) -> xlsx.Sheet:
+    headings = [
+        xlsx.Heading(
+            each.title,
+            28 if each.style == Style.TEXT else max(12, len(each.title) + 2),
+            XLSX_FORMATS.get(each.style),
+        )
         for each in table.columns
     ]
-    sheet = _add_sheet(book, table)
-    for count, cells in enumerate(table.cells()):
-        row = count % ROWS_PER_SHEET
-        if count and not row:
-            sheet = _add_sheet(book, table)
-        for column, cell in enumerate(cells):
-            if isinstance(cell, str):
-                if cell:
-                    sheet.write_string(row + 1, column, cell)
-            elif _would_change(cell):
-                sheet.write_string(row + 1, column, str(cell))
-            else:
-                sheet.write(row + 1, column, cell, formats[column])
-
-
-def _would_change(cell: Any) -> bool:
-    if isinstance(cell, Decimal):
-        return len(cell.as_tuple().digits) > EXACT_DIGITS
-    return isinstance(cell, date) and cell < FIRST_DATE
-
-
-def _add_sheet(book: Workbook, table: Table) -> Worksheet:
-    """Named after the table, as far as spreadsheets allow, and numbered if that name is taken."""
-    stem = NOT_IN_A_SHEET_NAME.sub("_", table.name)[:LONGEST_SHEET_NAME]
-    taken = {each.name.lower() for each in book.worksheets()}
-    names = [stem, *(f"{stem} {number}" for number in range(2, len(taken) + 2))]
-    name = next(each for each in names if each.lower() not in taken)
-    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
-    sheet.freeze_panes(1, 0)
-    for position, column in enumerate(table.columns):
-        width = 28 if column.style == Style.TEXT else max(12, len(column.title) + 2)
-        sheet.set_column(position, position, width)
-        sheet.write_string(0, position, column.title, bold)
-    return sheet
+    return xlsx.Sheet(table.name, headings, table.cells())

@@ -1,0 +1,44 @@
+import io
+import random
+from datetime import date, datetime
+from decimal import Decimal
+
+from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
+
+from reviewapp.services.common import xlsx
+
+
+def read_back(*sheets):
+    xlsx.write(file := io.BytesIO(), sheets)
+    return load_workbook(file)
+
+
+def test_another_reader_finds_the_values_and_their_formats():
+    formats = [None, '0.0 "s"', "yyyy-mm-dd", *[None] * 27]
+    headings = [xlsx.Heading(f"=h{at}", 12, each) for at, each in enumerate(formats)]
+    row = ["007", Decimal("-1.50"), date(2026, 3, 2), date(1899, 1, 1), True, 0, *[""] * 23, 0.25]
+    sheet = read_back(xlsx.Sheet("a/b&c", headings, [row]))["a_b&c"]
+    expected = ["007", -1.5, datetime(2026, 3, 2), "1899-01-01", True, 0, *[None] * 23, 0.25]
+    assert [cell.value for cell in sheet[2]] == expected
+    assert [sheet[at].number_format for at in ("B2", "C2")] == formats[1:3]
+    assert (sheet["A1"].data_type, sheet["A1"].font.b, sheet.freeze_panes) == ("s", True, "A2")
+
+
+def test_any_text_comes_back_as_it_was():
+    chance = random.Random(0)
+    pieces = [*"<>&\"' =\n\r\t\x01\ufffeé東😀", "_x0041_", "]]>"]
+    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(300)]
+    sheet = read_back(xlsx.Sheet("a", [xlsx.Heading("a", 9)], ([each] for each in texts))).active
+    assert [unescape(cell.value) for cell in sheet["A"][1:]] == texts
+
+
+def test_rows_that_do_not_fit_continue_on_another_sheet(monkeypatch):
+    monkeypatch.setattr(xlsx, "ROWS_PER_SHEET", 2)
+    headings = [xlsx.Heading("n", 9)]
+    book = read_back(xlsx.Sheet("a", headings, [[1], [2], [3], [4]]), xlsx.Sheet("A", headings, []))
+    assert {sheet.title: [cell.value for cell in sheet["A"]] for sheet in book} == {
+        "a": ["n", 1, 2],
+        "a 2": ["n", 3, 4],
+        "A 3": ["n"],
+    }
