@@ -55,6 +55,12 @@ def csv_rows(response):
     return list(csv.DictReader(io.StringIO(body_of(response).decode())))
 
 
+def datev_rows(response):
+    """The bookings of a DATEV file, by heading. Its first line is the header."""
+    lines = body_of(response).decode("cp1252").splitlines()
+    return list(csv.DictReader(lines[1:], delimiter=";"))
+
+
 def sheet_cells(response, number=1):
     """Each cell of a workbook's sheet as ("text", ...), ("number", ...) or ("formula", ...)."""
     sheet = ZipFile(io.BytesIO(body_of(response))).read(f"xl/worksheets/sheet{number}.xml")

@@ -3,6 +3,7 @@
 The routes are found in the URLconf and the API, so a new one fails here until it has a row below.
 """
 
+import json
 import re
 
 import pytest
@@ -13,8 +14,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
 from reviewapp.api.root import api
+from reviewapp.models import Layout
 from reviewapp.services.accounts import tokens
 from reviewapp.services.exporting import batches
+from reviewapp.services.exporting.layouts import saving
 from reviewapp.services.learning import policy
 from reviewapp.services.reporting import tallying
 from tests.factories import answer, make_document, make_user
@@ -49,6 +52,8 @@ PAGES = {
     **rows(ADMINS, PROJECT + "vendors/{vendor_id}/", "edit details merge delete defaults"),
     **rows(ADMINS, PROJECT, "vendors/import vendors/export fields/{field_id}/choices"),
     **rows(ANALYSTS, PROJECT, "report export export/batches/{number}"),
+    **rows(ANALYSTS, f"{PROJECT}export/", "batches/{number}/files layouts/{layout_id}/next-batch"),
+    **rows(ADMINS, f"{PROJECT}export/", "layouts layouts/{layout_id}"),
     **rows(ADMINS, PROJECT, "export/batches settings settings/webhooks/{webhook_id}"),
     **rows(ADMINS, PROJECT, "tuning tuning/{field_id} tuning/changes/{change_id}"),
     **rows(ADMINS, PROJECT, "learning learning/retrain learning/architecture"),
@@ -63,7 +68,10 @@ API = {
     **rows(UPLOADERS, f"POST /api{PROJECT}", "items archives"),
     **rows(REVIEWERS, f"POST /api{ITEM}", "/decisions /retry"),
     **rows(ANALYSTS, f"GET /api{PROJECT}", "report export batches batches/{number}"),
-    **rows(ADMINS, f"POST /api{PROJECT}", "batches"),
+    **rows(ANALYSTS, f"GET /api{PROJECT}", "layouts layouts/{layout_id}/next-batch"),
+    **rows(ADMINS, f"PUT /api{PROJECT}", "layouts/{layout_id}"),
+    **rows(ADMINS, f"DELETE /api{PROJECT}", "layouts/{layout_id}"),
+    **rows(ADMINS, f"POST /api{PROJECT}", "layouts batches"),
     **rows(ANALYSTS, "GET /api/", "metrics"),
     **rows(ADMINS, "DELETE /api", ITEM),
 }
@@ -100,6 +108,7 @@ def names(receipts, elog):
         "change_id": receipts.policy_changes.get().pk,
         "webhook_id": receipts.webhooks.create(url="https://erp.test/", position=0).pk,
         "upload_id": receipts.labelled_uploads.create(name="keyed").pk,
+        "layout_id": saving.save(Layout(project=receipts, kind="custom"), "Own", {}).pk,
         "user_id": owner.pk,
         "vendor_id": receipts.vendors.get().pk,
     }
@@ -113,6 +122,9 @@ def visit(client, method, route, names):
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         if route.endswith("/decisions"):
             response = client.post(address, {"fields": {"total": "1.00"}}, "application/json")
+        elif route.startswith("/api") and "/layouts" in route and method in ("POST", "PUT"):
+            body = json.dumps({"name": "New", "kind": "custom"})
+            response = client.generic(method, address, body, "application/json")
         elif method == "POST":
             response = client.post(address, {"file": SimpleUploadedFile("a.png", b"a")})
         else:

@@ -15,6 +15,7 @@ from reviewapp.models.exchange import (
 from reviewapp.models.guards import PassedError, VendorHold, Withdrawal
 from reviewapp.models.items import Closure, Event, Item, Reading, State
 from reviewapp.models.jobs import Heartbeat, Wakeup
+from reviewapp.models.layouts import Layout
 from reviewapp.models.learning import Calibration, Count, Extractor
 from reviewapp.models.logbooks import Logbook, LogbookAttachment
 from reviewapp.models.origins import Origin
@@ -53,6 +54,7 @@ __all__ = [
     "Item",
     "ItemFacts",
     "LabelledUpload",
+    "Layout",
     "ListedChoice",
     "Logbook",
     "LogbookAttachment",

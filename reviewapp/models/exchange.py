@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from reviewapp.models.accounts import User
 from reviewapp.models.items import Event, Item
+from reviewapp.models.layouts import Layout
 from reviewapp.models.projects import Project
 
 
@@ -82,17 +83,28 @@ class Batch(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     position = models.BigIntegerField()  # corrections up to this event have been listed
     field_names = models.JSONField()
+    further_columns = models.JSONField(default=list)  # about each item, after those of the fields
+    layout = models.JSONField(null=True)  # the name, kind and options of the one it was closed for
     item_count = models.PositiveIntegerField()
     correction_count = models.PositiveIntegerField()
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "number", name="one_batch_per_number")]
 
+    @property
+    def name(self) -> str:
+        return f"{self.project.slug}-batch-{self.number}"
+
+    @property
+    def layout_at_closing(self) -> Layout | None:
+        return self.layout and Layout(project=self.project, **self.layout)
+
 
 class BatchRow(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows")
     item = models.ForeignKey(Item, models.CASCADE, related_name="batch_rows")
     is_correction = models.BooleanField()
+    is_by_hand = models.BooleanField(default=False)  # a person enters it, so no import file has it
     record = models.JSONField(null=True)  # an exporting.records.Record; None once deleted
 
     class Meta:

@@ -20,7 +20,7 @@ urlpatterns = [
     path("", include("reviewapp.web.fields")),
     path("", include("reviewapp.web.vendors.views")),
     path("", include("reviewapp.web.report.views")),
-    path("", include("reviewapp.web.export")),
+    path("", include("reviewapp.web.export.urls")),
     path("", include("reviewapp.web.settings.views")),
     path("", include("reviewapp.web.deletion")),
     path("", include("reviewapp.web.people")),

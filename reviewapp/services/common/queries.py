@@ -23,10 +23,11 @@ def on_days(column: str, first: date | None, last: date | None) -> Q:
     )
 
 
-def ids_in(rows: QuerySet[Any]) -> Iterator[list[int]]:
+def ids_in(rows: QuerySet[Any], size: int | None = None) -> Iterator[list[int]]:
     """Chunks of ids, in order. They are all fetched first, as one sort is cheaper than many."""
     ids = sorted(rows.values_list("pk", flat=True).iterator())
-    return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))
+    size = size or CHUNK
+    return (ids[start : start + size] for start in range(0, len(ids), size))
 
 
 def descendants(items: Iterable[Item]) -> list[Item]:

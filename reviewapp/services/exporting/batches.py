@@ -1,26 +1,28 @@
 """Numbered batches. Each finished item is in exactly one; what changes later is listed apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from reviewapp.models import Batch, BatchRow, Deletion, Item, Project, State, User
+from reviewapp.models import Batch, BatchRow, Deletion, Item, Layout, Project, State, User
 from reviewapp.services.common.errors import Conflict
 from reviewapp.services.common.queries import ids_in
-from reviewapp.services.exporting import change_feed, formats, records
+from reviewapp.services.exporting import change_feed, formats, records, sheets
 from reviewapp.services.exporting.formats import Download, Format
 from reviewapp.services.exporting.records import Record
 
 MOST_ITEMS = 5_000  # reviewers' submits wait while a batch closes
 DONE = Q(state=State.DONE)
+FINAL = DONE & Q(closure="")
+DELETED = "deleted"  # the status of a row that has been blanked
 IN_A_BATCH = Exists(BatchRow.objects.filter(item=OuterRef("pk"), is_correction=False))
 
 
 def unbatched(project: Project) -> QuerySet[Item]:
     """Imported history is left out: it was dealt with before it came here."""
-    return project.items.filter(DONE, ~IN_A_BATCH, closure="", is_history=False)
+    return project.items.filter(FINAL, ~IN_A_BATCH, is_history=False)
 
 
 def corrections(project: Project) -> Iterator[Record]:
@@ -64,26 +66,42 @@ def _correction(record: Record, listed: Record, is_closed: bool) -> Record | Non
 
 @transaction.atomic
 def close(project: Project, user: User) -> Batch:
-    position = change_feed.place_new(project)
-    corrected = list(corrections(project))
+    """With no layout, so the items need not have any value. `next_batch.close` takes one."""
     oldest = list(unbatched(project).order_by("pk").values_list("pk", flat=True)[:MOST_ITEMS])
-    new = [
-        record
-        for chunk in ids_in(Item.objects.filter(pk__in=oldest))
-        for record in records.records_of(project, chunk, DONE & Q(closure=""))
-    ]
+    new = records.of_items(project, Item.objects.filter(pk__in=oldest), FINAL)
+    return close_with(project, user, list(new))
+
+
+def close_with(
+    project: Project,
+    user: User,
+    new: list[Record],
+    layout: Layout | None = None,
+    by_hand: Collection[int] = (),
+) -> Batch:
+    """Call it in the transaction that read the records."""
+    position = change_feed.place_new(project)
+    corrected, fields = list(corrections(project)), list(project.fields.all())
     if not new and not corrected:
         raise Conflict("Nothing has finished or been corrected since the last batch.")
     batch = project.batches.create(
         number=project.batches.count() + 1,
         user=user,
         position=position,
-        field_names=list(project.fields.values_list("name", flat=True)),
+        field_names=[field.name for field in fields],
+        further_columns=sheets.further_columns(fields),
+        layout=layout and {"name": layout.name, "kind": layout.kind, "options": layout.options},
         item_count=len(new),
         correction_count=len(corrected),
     )
     BatchRow.objects.bulk_create(
-        BatchRow(batch=batch, item_id=record["id"], is_correction=is_correction, record=record)
+        BatchRow(
+            batch=batch,
+            item_id=record["id"],
+            is_correction=is_correction,
+            is_by_hand=record["id"] in by_hand,
+            record=record,
+        )
         for is_correction, group in ((False, new), (True, corrected))
         for record in group
     )
@@ -98,18 +116,21 @@ def blank_rows_of(item: Item) -> None:
         row.save(update_fields=["record"])
 
 
+def stored_records(batch: Batch, *, corrections: bool = False) -> Iterator[Record]:
+    listed = BatchRow.objects.order_by("pk").values_list("item_id", "record")
+    for ids in ids_in(batch.rows.filter(is_correction=corrections)):
+        for item_id, record in listed.filter(pk__in=ids):
+            yield record or _without_values(item_id, DELETED)
+
+
 def download(
     batch: Batch, form: Format, *, corrections: bool, table_name: str | None = None
 ) -> Download:
-    rows = batch.rows.filter(is_correction=corrections)
-    listed = BatchRow.objects.order_by("pk").values_list("item_id", "record")
-    stored = (
-        record or _without_values(item_id, "deleted")
-        for ids in ids_in(rows)
-        for item_id, record in listed.filter(pk__in=ids)
-    )
+    stored = stored_records(batch, corrections=corrections)
     by_name = {field.name: field for field in batch.project.fields.all()}
     fields = [by_name[name] for name in batch.field_names if name in by_name]
-    name = f"{batch.project.slug}-batch-{batch.number}{'-corrections' * corrections}"
+    name = f"{batch.name}{'-corrections' * corrections}"
     also = ["before"] * corrections
-    return formats.of_records(name, stored, fields, form, also=also, table_name=table_name)
+    return formats.of_records(
+        name, stored, fields, form, also=also, further=batch.further_columns, table_name=table_name
+    )

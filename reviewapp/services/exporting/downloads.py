@@ -1,27 +1,43 @@
 """What the export page and the API both offer."""
 
 from django.conf import settings
+from django.utils import timezone
 
+from reviewapp.models import Layout
 from reviewapp.services.common import spreadsheets
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.spreadsheets import Column, Table
-from reviewapp.services.exporting import formats, records
+from reviewapp.services.exporting import formats, records, sheets
 from reviewapp.services.exporting.formats import Download, Format
+from reviewapp.services.exporting.layouts import saving
+from reviewapp.services.exporting.layouts.writer import Title
 from reviewapp.services.exporting.records import ExportRange
 from reviewapp.services.reporting import estimates
 from reviewapp.services.reporting.report import Report
 
 
 def of_values(wanted: ExportRange, form: Format, table_name: str | None = None) -> Download:
-    project = wanted.project
+    project, fields = wanted.project, list(wanted.project.fields.all())
     return formats.of_records(
         f"{project.slug}-values",
-        records.in_range(wanted),
-        list(project.fields.all()),
+        records.in_range(wanted, scores=wanted.unfinished or form == Format.JSONL),
+        fields,
         form,
         also=["confidence"] if wanted.unfinished else [],
+        further=sheets.further_columns(fields),
         table_name=table_name,
     )
+
+
+def in_layout(wanted: ExportRange, layout: Layout) -> Download:
+    """Every item of the range is written, with empty cells for what it lacks."""
+    if layout.kind != Layout.Kind.CUSTOM:
+        raise Refused("An accounting system's files come from batches, so nothing is paid twice.")
+    if wanted.unfinished:
+        raise Refused("A layout cannot mark unchecked values, so it takes finished items only.")
+    title = Title(f"{wanted.project.slug}-values", timezone.now())
+    [download] = saving.writer_of(layout).files(records.in_range(wanted, scores=False), title)
+    return download
 
 
 def of_report(report: Report, form: str, table_name: str | None) -> Download:

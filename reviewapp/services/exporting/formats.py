@@ -25,7 +25,7 @@ class Format(StrEnum):
 
 
 CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
+    "csv": "text/csv; charset={}",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "jsonl": "application/x-ndjson",
     "zip": "application/zip",
@@ -37,14 +37,19 @@ class Download:
     name: str
     extension: str
     chunks: Iterable[bytes]
+    charset: str = "utf-8"  # of a CSV
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.{self.extension}"
 
     def response(self, *, for_spreadsheet: bool = False) -> StreamingHttpResponse:
         """Programs get plain UTF-8; a CSV that a person will open gets a byte-order mark."""
         marked = for_spreadsheet and self.extension == Format.CSV
-        disposition = content_disposition_header(True, f"{self.name}.{self.extension}")
+        disposition = content_disposition_header(True, self.file_name)
         return StreamingHttpResponse(
             chain([spreadsheets.BYTE_ORDER_MARK] if marked else [], self.chunks),
-            content_type=CONTENT_TYPES[self.extension],
+            content_type=CONTENT_TYPES[self.extension].format(self.charset),
             headers={"Content-Disposition": disposition, "Cache-Control": "no-store"},
         )
 
@@ -56,9 +61,11 @@ def of_records(
     form: Format,
     *,
     also: Sequence[str] = (),
+    further: Sequence[str],
     table_name: str | None = None,
 ) -> Download:
-    """`also` names further keys of each field, such as "confidence", to give columns to.
+    """`also` names further keys of each field, such as "confidence", to give columns to, and
+    `further` the columns about the item that come last.
 
     A workbook has a further sheet for each table field. `table_name` asks for that sheet alone.
     """
@@ -72,11 +79,11 @@ def of_records(
         return Download(name, form, map(_as_line, records))
     if table_name:
         name = f"{name}-{listings.safe_name(table_name)}"
-        sheet = sheets.of_rows(records, tables[table_name], fields, details)
+        sheet = sheets.of_rows(records, tables[table_name], fields, details, further)
     elif tables and form == Format.XLSX:
-        return Download(name, form, _workbook(records, fields, details))
+        return Download(name, form, _workbook(records, fields, details, further))
     else:
-        sheet = sheets.of_items(records, fields, details)
+        sheet = sheets.of_items(records, fields, details, further)
     chunks = spreadsheets.as_csv(sheet) if form == Format.CSV else spreadsheets.as_xlsx([sheet])
     return Download(name, form, chunks)
 
@@ -86,7 +93,10 @@ def _as_line(record: Record) -> bytes:
 
 
 def _workbook(
-    records: Iterable[Record], fields: Sequence[Field], details: Sequence[str]
+    records: Iterable[Record],
+    fields: Sequence[Field],
+    details: Sequence[str],
+    further: Sequence[str],
 ) -> Iterator[bytes]:
     """The records are read once and kept on disk, so that all sheets show the same moment."""
     with TemporaryFile() as kept:
@@ -96,5 +106,9 @@ def _workbook(
             kept.seek(0)
             yield from map(json.loads, kept)
 
-        rows = (sheets.of_rows(again(), each, fields, details) for each in fields if each.is_table)
-        yield from spreadsheets.as_xlsx([sheets.of_items(again(), fields, details), *rows])
+        rows = (
+            sheets.of_rows(again(), each, fields, details, further)
+            for each in fields
+            if each.is_table
+        )
+        yield from spreadsheets.as_xlsx([sheets.of_items(again(), fields, details, further), *rows])

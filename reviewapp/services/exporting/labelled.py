@@ -4,67 +4,46 @@ It holds people's answers only. A value that was accepted unseen is left unlabel
 model must not be taught or judged by its own guesses.
 """
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from tempfile import TemporaryFile
-from typing import IO, Any
-from zipfile import ZipFile
+from typing import Any
 
 from django.db.models import Q
 
 from reviewapp.models import Field, Item, Project
 from reviewapp.schema.fields import FieldType, rows_of
 from reviewapp.schema.labels import SOURCES, TABLE
-from reviewapp.services.common import spreadsheets, storage
+from reviewapp.services.common import spreadsheets
 from reviewapp.services.common.queries import ids_in
-from reviewapp.services.exporting import records
+from reviewapp.services.common.spreadsheets import Verbatim
+from reviewapp.services.exporting import records, zips
 from reviewapp.services.exporting.formats import Download
 from reviewapp.services.exporting.records import MODEL, NOBODY, ExportRange, Record
 from reviewapp.services.intake import listings
 
 ABSENT = "-"
-LONGEST_NAME = 200  # bytes
-
-
-class Outflow(io.RawIOBase):
-    """What ZipFile has written since it was last drained."""
-
-    def __init__(self) -> None:
-        self.chunks: list[bytes] = []
-
-    def write(self, data: Any) -> int:
-        self.chunks.append(bytes(data))
-        return len(data)
-
-    def drain(self) -> bytes:
-        chunks, self.chunks = self.chunks, []
-        return b"".join(chunks)
 
 
 def download(wanted: ExportRange) -> Download:
-    return Download(f"{wanted.project.slug}-labelled", "zip", _zipped(wanted))
+    return Download(f"{wanted.project.slug}-labelled", "zip", zips.stream(_members(wanted)))
 
 
-def _zipped(wanted: ExportRange) -> Iterator[bytes]:
-    project, out = wanted.project, Outflow()
+def _members(wanted: ExportRange) -> Iterator[zips.Member]:
+    project = wanted.project
     fields = list(project.fields.without_tables())
     tables = {file_of_table(field): field for field in project.fields.tables()}
     headers = {TABLE: _header(project, fields), SOURCES: ["file", "source", "source_url"]}
     headers |= {name: header_of_table(field) for name, field in tables.items()}
-    with ZipFile(out, "w") as archive, ExitStack() as stack:
+    with ExitStack() as stack:
         files = {name: stack.enter_context(TemporaryFile()) for name in headers}
         for name, header in headers.items():
             files[name].write(spreadsheets.BYTE_ORDER_MARK + spreadsheets.csv_lines([header]))
         for item, record in _answered(wanted):
-            try:
-                data = storage.read(storage.original_name(item))
-            except FileNotFoundError:
-                if Item.objects.filter(pk=item.pk, deleted_at=None).exists():
-                    raise
+            if (data := zips.original_of(item)) is None:
                 continue
             path = _path(item)
-            archive.writestr(path, data)
+            yield path, [data]
             files[TABLE].write(spreadsheets.csv_lines([[path, *_cells(record, project, fields)]]))
             for name, field in tables.items():
                 files[name].write(spreadsheets.csv_lines(_rows(path, record, field)))
@@ -72,18 +51,9 @@ def _zipped(wanted: ExportRange) -> Iterator[bytes]:
             files[SOURCES].write(
                 spreadsheets.csv_lines([path, at["source"], at["source_url"]] for at in places)
             )
-            yield out.drain()
         for name, table in files.items():
-            yield from _copy(table, archive, name, out)
-    yield out.drain()
-
-
-def _copy(table: IO[bytes], archive: ZipFile, name: str, out: Outflow) -> Iterator[bytes]:
-    table.seek(0)
-    with archive.open(name, "w") as member:
-        for chunk in spreadsheets.chunks_of(table):
-            member.write(chunk)
-            yield out.drain()
+            table.seek(0)
+            yield name, spreadsheets.chunks_of(table)
 
 
 def _answered(wanted: ExportRange) -> Iterator[tuple[Item, Record]]:
@@ -104,8 +74,7 @@ def _answers(record: Record) -> dict[str, Any]:
 
 def _path(item: Item) -> str:
     """A folder for each item keeps names apart without changing them."""
-    name = listings.safe_name(item.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
-    name = name.strip(". ")
+    name = zips.file_name(item.name)
     return f"{item.pk}/{name if name and name.lower() not in listings.SIDE_FILES else f'_{name}'}"
 
 
@@ -146,13 +115,3 @@ def _cell(field_type: str, value: Any) -> Any:
     if value is None:
         return Verbatim(ABSENT)
     return Verbatim(value) if field_type in (FieldType.AMOUNT, FieldType.NUMBER) else value
-
-
-class Verbatim:
-    """Text of ours that starts with a minus sign, and needs no guard against formulas."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def __str__(self) -> str:
-        return self.text

@@ -68,6 +68,8 @@ def ids_owing_nothing(project: Project, items: QuerySet[Item]) -> Iterable[int]:
     corrected = {record["id"] for record in batches.corrections(project)}
     waiting = Delivery.objects.filter(webhook__project=project, status=Delivery.Status.WAITING)
     corrected.update(just_corrected(project).values_list("item", flat=True))
+    if project.batches.exclude(layout=None).exists():  # a layout may have held items back
+        items = items.exclude(pk__in=batches.unbatched(project).values("pk"))
     ids = items.exclude(pk__in=waiting.values("event__item")).values_list("pk", flat=True)
     return (pk for pk in ids if pk not in corrected)
 

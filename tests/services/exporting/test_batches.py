@@ -87,5 +87,5 @@ def test_every_download_of_a_batch_is_in_view_on_a_phone(bills, admin, visit):
     page = visit(admin, "/projects/bills/export")
     page.set_viewport_size({"width": 360, "height": 700})
     boxes = [link.bounding_box() for link in page.locator("#batches table a").all()]
-    assert len(boxes) == 9
+    assert len(boxes) == 11
     assert max(box["x"] + box["width"] for box in boxes) < 340

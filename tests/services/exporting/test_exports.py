@@ -4,10 +4,10 @@ from zipfile import ZipFile
 
 import pytest
 
-from reviewapp.models import Closure
+from reviewapp.models import Closure, Origin
 from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.labels import read_labelled_folder
-from reviewapp.services.common import queries
+from reviewapp.services.exporting import batches, records
 from reviewapp.services.projects import definitions
 from reviewapp.services.review import reviews
 from tests.factories import answer, make_document, make_image
@@ -17,7 +17,7 @@ EXPORT = "/api/projects/bills/export"
 
 
 def test_a_row_for_each_finished_item_says_who_decided(bills, admin, api, monkeypatch):
-    monkeypatch.setattr(queries, "CHUNK", 2)
+    monkeypatch.setattr(records, "CHUNK", 2)
     bill(bills, name="a.png", source="march/a.png", tax=None)
     answer(bill(bills, name="b.png", unsure=True), admin, total="-8.50")
     bill(bills, name="c.png", known_answers={"total": "3.00"})
@@ -122,3 +122,22 @@ def test_every_table_of_the_report_can_be_taken_away(bills, admin, api, site):
         assert len(rows) - len(figures["tables"][name]) in (0, 1)  # some end in a total
         alone = sheet_cells(site.get(f"/projects/bills/report?format=xlsx&table={name}"))
         assert alone == sheet_cells(site.get("/projects/bills/report?format=xlsx"), number)
+
+
+def test_the_vendors_id_the_submitter_and_the_mail_come_after_the_older_columns(bills, admin, api):
+    origin = Origin(kind=Origin.Kind.MAIL, author="ap@acme.test", title="=Invoice")
+    answer(bill(bills, unsure=True, submitted_by=admin, origin=origin), admin, vendor="Acme")
+    bills.vendors.update(code="70001")
+    batch = batches.close(bills, admin)
+    address = "/api/projects/bills/batches/1"
+    for [row] in (csv_rows(api.get(EXPORT)), csv_rows(api.get(address))):
+        assert list(row.items())[12:17] == [
+            ("total_decided_by", "admin"),
+            ("vendor_id", "70001"),
+            ("submitted_by", "admin"),
+            ("origin_author", "ap@acme.test"),
+            ("origin_title", "'=Invoice"),
+        ]
+    batch.further_columns = []  # as in a batch that 0.2.0 closed
+    batch.save()
+    assert list(csv_rows(api.get(address))[0])[-1] == "total_decided_by"

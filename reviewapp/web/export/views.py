@@ -1,23 +1,21 @@
-"""The export page: final values, a labelled folder, and numbered batches."""
+"""The export page: final values, a labelled folder, and the lists of batches and layouts."""
 
 from django import forms
-from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
-from django.views.decorators.http import require_POST
+from django.http import HttpResponseBase
+from django.shortcuts import render
 
 from reviewapp.models import Project
-from reviewapp.services.accounts.access import ADMINS, ANALYSTS
+from reviewapp.services.accounts.access import ANALYSTS
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import batches, downloads, labelled, owed
 from reviewapp.services.exporting.formats import Format
+from reviewapp.services.exporting.layouts import saving
 from reviewapp.services.exporting.records import ExportRange
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.common.ranges import RangeForm
-from reviewapp.web.common.refusals import showing_refusal
+from reviewapp.web.export.batches import chosen_layout
 
 LABELLED = "labelled"
 BATCHES_LISTED = 20
@@ -38,11 +36,13 @@ class ExportForm(RangeForm):
 
 @allow(ANALYSTS)
 def page(request: Request, project: Project) -> HttpResponseBase:
-    form = ExportForm(request.GET if request.GET.keys() & {"format", "table"} else None)
+    form = ExportForm(request.GET if request.GET.keys() & {"format", "table", "layout"} else None)
     if form.is_valid():
         asked = form.cleaned_data
         try:
             wanted = ExportRange(project, asked["from"], asked["to"], asked["unfinished"])
+            if layout := chosen_layout(project, request.GET):
+                return downloads.in_layout(wanted, layout).response()
             if (chosen := asked["format"] or Format.CSV) != LABELLED:
                 download = downloads.of_values(wanted, Format(chosen), asked["table"] or None)
                 return download.response(for_spreadsheet=True)
@@ -58,6 +58,8 @@ def page(request: Request, project: Project) -> HttpResponseBase:
         "form": form,
         "formats": [(each.value, each.name) for each in (Format.XLSX, Format.CSV, Format.JSONL)],
         "tables": project.fields.tables(),
+        "layouts": project.layouts.all(),
+        "kinds": saving.kinds_for(project),
         "batches": listed.get_page(request.GET.get("page")),
         "unbatched": batches.unbatched(project).count(),
         "corrections": sum(1 for _ in batches.corrections(project)),
@@ -65,31 +67,3 @@ def page(request: Request, project: Project) -> HttpResponseBase:
         "most_items": batches.MOST_ITEMS,
     }
     return render(request, "export/page.html", context, status=400 if form.errors else 200)
-
-
-@allow(ADMINS)
-@require_POST
-def close_batch(request: Request, project: Project) -> HttpResponse:
-    with showing_refusal(request):
-        messages.success(request, f"Closed batch {batches.close(project, request.user).number}.")
-    return redirect("export", project.slug)
-
-
-@allow(ANALYSTS)
-def batch(request: Request, project: Project, number: int) -> HttpResponseBase:
-    if (form := request.GET.get("format", Format.CSV)) not in list(Format):
-        raise Http404
-    chosen = get_object_or_404(project.batches, number=number)
-    corrections, table = "corrections" in request.GET, request.GET.get("table")
-    try:
-        download = batches.download(chosen, Format(form), corrections=corrections, table_name=table)
-    except Refused as problem:
-        raise Http404 from problem
-    return download.response(for_spreadsheet=True)
-
-
-urlpatterns = [
-    path("projects/<slug:slug>/export", page, name="export"),
-    path("projects/<slug:slug>/export/batches", close_batch, name="close-batch"),
-    path("projects/<slug:slug>/export/batches/<int:number>", batch, name="batch"),
-]
