@@ -44,7 +44,7 @@ def upload(client, address, name, data):
     return client.post(address, {"file": SimpleUploadedFile(name, data), "source": "second claim"})
 
 
-def test_each_sees_only_what_they_sent(receipts, ann, bo, api):
+def test_each_sees_only_what_they_sent(receipts, ann, bo, api, site):
     first = upload(client_of(ann), ITEMS, "taxi.png", b"a").json()
     upload(client_of(bo), "/projects/receipts/upload", "hotel.png", b"b")
     assert [each["submitted_by"] for each in api.get(ITEMS).json()["items"]] == ["ann", "bo"]
@@ -53,6 +53,7 @@ def test_each_sees_only_what_they_sent(receipts, ann, bo, api):
     page = client.get("/", follow=True).text
     assert "taxi.png" in page and "hotel.png" not in page
     assert client.get(f"/items/{first['id']}/file").getvalue() == b"a"
+    assert "sent by ann" in site.get(f"/items/{first['id']}").text
     assert upload(client, ITEMS, "again.png", b"a").json()["id"] == first["id"]
     receipts.members.remove(ann)
     assert client.get(f"/items/{first['id']}").status_code == 404
