@@ -2,6 +2,7 @@
 
     REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.vendors accuracy DATA SET --measure SPLIT...
     REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.vendors speed [--vendors 50000]
+    REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.vendors list [--vendors 10000]
 
 `speed` also runs on the PostgreSQL database in REVIEWAPP_DATABASE_URL, which must be a scratch one.
 """
@@ -23,13 +24,16 @@ def main() -> None:
     accuracy.add_argument("--history", nargs="*", default=[], metavar="SPLIT")
     accuracy.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
     commands.add_parser("speed").add_argument("--vendors", type=int, default=50_000)
+    commands.add_parser("list").add_argument("--vendors", type=int, default=10_000)
     given = parser.parse_args()
     synthetic_items.open_scratch_folder(may_be_postgresql=given.command == "speed")
     from benchmarks.vendors import accuracy as replay
-    from benchmarks.vendors import speed
+    from benchmarks.vendors import lists, speed
 
     if given.command == "speed":
         speed.run(given.vendors)
+    elif given.command == "list":
+        lists.run(given.vendors)
     else:
         replay.run(given.data, given.set, given.cache, given.history, given.measure)
 

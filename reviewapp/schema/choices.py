@@ -58,7 +58,7 @@ def _checked(place: str, numbered: Iterable[tuple[int, Choice]]) -> tuple[Choice
     for at, (code, name) in numbered:
         try:
             choice = Choice(text_in(code.strip()), clean_text(name))
-            if not choice.code:
+            if not fold(choice.code):
                 raise InvalidValue("It has no code.")
             if max(map(len, choice)) > MAX_LENGTH:
                 raise InvalidValue(f"A code or a name can have at most {MAX_LENGTH} characters.")

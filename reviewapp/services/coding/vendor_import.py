@@ -16,7 +16,7 @@ from reviewapp.services.learning import refitting
 from reviewapp.services.vendors import ibans, records
 from reviewapp.services.vendors.records import Kind, key_of
 
-CHUNK = 200  # rows in one transaction, since a reviewer's submit waits for the write lock
+CHUNK = 100  # rows in one transaction, since a reviewer's submit waits for the write lock
 MOST_PROBLEMS = 200  # that are spelled out
 
 Details = dict[tuple[str, str], VendorDetail]  # one vendor's, by kind and key
@@ -144,6 +144,8 @@ class _Import:
                 f"ID {row.code} belongs to “{vendor}”, and “{row.name}” is another vendor here. "
                 "Merge the two if they are the same."
             )
+        if not named and key_of(Kind.SPELLING, vendor.name) in self.names:
+            return f"ID {row.code} belongs to “{vendor}”, which another row lists."
         if vendor.pk in self.row_of:
             return f"“{row.name}” is a spelling of the vendor in row {self.row_of[vendor.pk]}."
         if vendor.code and _code_after(vendor.code, row.code) != vendor.code:

@@ -10,20 +10,28 @@ from reviewapp.services.common.errors import InvalidAnswers
 from reviewapp.services.vendors import codings, records
 
 
+def usual_choices(item: Item, entries: Sequence[Entry], vendor_name: str) -> dict[str, str | None]:
+    """By field name, what another vendor's document would get, where that can be predicted."""
+    scope, vendor = records.Scope(item.project, item.pk), records.find(item.project, vendor_name)
+    fields = [entry.field for entry in entries if entry.field.is_choice]
+    guesses = {field.name: codings.of(scope, vendor, field).guess for field in fields}
+    return {name: guess.code for name, guess in guesses.items() if guess}
+
+
 def require(item: Item, entries: Sequence[Entry], answers: Mapping[str, Value]) -> None:
-    """Raises InvalidAnswers for each such choice, unless the new vendor would get it too."""
+    """Raises InvalidAnswers for each unseen choice that the new vendor would not get too."""
     name = records.name_in(answers)
     if FieldRole.VENDOR not in answers or fold(name) == fold(item.vendor):
         return
-    problems = {}
-    for entry in entries:
-        is_seen = entry.waiting or entry.answered or entry.field.name in answers
-        if not entry.field.is_choice or is_seen or not entry.passed_gate:
-            continue
-        scope, vendor = records.Scope(item.project, item.pk), records.find(item.project, name)
-        usual = codings.of(scope, vendor, entry.field).guess
-        if usual is None or usual.code != entry.value:
-            hint = f" “{vendor}” usually has {usual.code}." if usual and usual.code else ""
-            problems[entry.field.name] = f"The vendor has changed, so confirm or change this.{hint}"
+    unseen = {
+        entry.field.name: entry
+        for entry in entries
+        if entry.field.is_choice and entry.passed_gate and not (entry.waiting or entry.answered)
+    }
+    usual, problems = usual_choices(item, list(unseen.values()), name), {}
+    for field, entry in unseen.items():
+        if field not in answers and (field not in usual or usual[field] != entry.value):
+            hint = f" “{name}” usually has {usual[field]}." if usual.get(field) else ""
+            problems[field] = f"The vendor has changed, so confirm or change this.{hint}"
     if problems:
         raise InvalidAnswers(problems)

@@ -17,9 +17,11 @@ from reviewapp.services.review import (
     confirmations,
     holds,
     parse_answers,
+    recoding,
     submit,
     table_checks,
 )
+from reviewapp.services.vendors import records
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.review import forms, rows, screen
 
@@ -77,11 +79,12 @@ def ahead(request: Request, project: Project) -> HttpResponse:
 @require_POST
 @screen.refusals_as_json
 def check(request: Request, item: Item) -> HttpResponse:
-    """How typed values would be stored, or why they cannot be."""
-    values = parse_answers.parse(
-        item, apply_reviews.entries_of(item), forms.typed_values(request.POST, item)
-    )
-    return JsonResponse({"values": values})
+    """How typed values would be stored, or why they cannot be. A vendor brings its choices."""
+    entries = apply_reviews.entries_of(item)
+    values = parse_answers.parse(item, entries, forms.typed_values(request.POST, item))
+    vendor = "" if submit.is_blind(item) else records.name_in(values)
+    usual = recoding.usual_choices(item, entries, vendor) if vendor else {}
+    return JsonResponse({"values": values} | ({"choices": usual} if usual else {}))
 
 
 @allow(REVIEWERS)

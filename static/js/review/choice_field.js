@@ -29,8 +29,8 @@ export class ChoiceField extends ValueField {
     super(element, fields);
     const offered = JSON.parse(element.querySelector("script").textContent);
     this.choices = offered.map(([code, name]) => ({ code, name }));
-    this.isList = "list" in element.querySelector(".choice-list").dataset;
     this.list = element.querySelector(".choice-list");
+    this.isList = "list" in this.list.dataset;
     this.found = [];
     this.input.addEventListener("input", () => this.offer());
     this.input.addEventListener("keydown", (event) => this.step(event));
@@ -91,6 +91,19 @@ export class ChoiceField extends ValueField {
     event.stopPropagation();
     const count = this.found.length;
     this.show(this.found, (Math.max(this.chosen, step < 0 ? 0 : -1) + step + count) % count);
+  }
+
+  /** The vendor was changed to one that usually has this code. A person's own choice stands. */
+  follow(code) {
+    const isOwn = this.element.matches(".confirmed") || (this.isEdited && this.input.value !== this.followed);
+    if (isOwn || !code || isBusy()) return;
+    this.element.querySelector(".vendor-changed")?.remove();
+    if (code === this.input.value) return;
+    this.input.value = this.followed = code;
+    this.element.classList.add("waiting");
+    this.edited();
+    this.element.querySelector(".stored").textContent = "As usual for the vendor that you chose.";
+    if (this.input === document.activeElement) this.input.select();
   }
 
   takeChosen() {

@@ -105,6 +105,7 @@ export class ValueField extends Field {
     if (this.input.value !== value) return;
     const stored = reply.values?.[this.name];
     if (stored && stored !== value.trim()) this.element.querySelector(".stored").textContent = `Means ${stored}`;
+    for (const field of this.fields.named(reply.choices ?? {})) field.follow(reply.choices[field.name]);
     if (reply.problems) this.complain(reply.problems[this.name]);
   }
 }

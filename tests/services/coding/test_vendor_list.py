@@ -11,7 +11,7 @@ from reviewapp.services.exporting.results import result_of
 from reviewapp.services.vendors import editing, records
 from tests.factories import answer
 from tests.services.coding.accounts import import_rows
-from tests.services.vendors.pages import GARAGE, IBAN, OTHER_IBAN, scan
+from tests.services.vendors.pages import GARAGE, IBAN, OTHER_IBAN, entry, scan
 
 FALCON = f"70001,Falcon Motors,DE136695976,{IBAN},4530"
 
@@ -69,6 +69,21 @@ def test_a_bad_row_is_left_out_whole_and_named(coded, admin):
     for row, (problem, cause) in enumerate(zip(result.problems, causes, strict=True), 2):
         assert problem.startswith(f"Row {row}: ") and cause in problem
     assert listed(coded)[1:] == [["007", "Kite"], ["9", "Two banks", f"{IBAN} | {OTHER_IBAN}"]]
+
+
+def test_an_id_that_passes_to_another_vendor_renames_nobody(coded, admin):
+    import_rows(coded, admin, FALCON)
+    result = import_rows(coded, admin, "70001,Kite,,,", FALCON.replace("70001", "70002"))
+    assert counts(result) == (0, 0, 0, 2)
+    assert counts(import_rows(coded, admin, FALCON.replace("70001", "70002"))) == (0, 1, 0, 0)
+
+
+def test_a_listed_iban_is_confirmed_on_a_first_printed_invoice(coded, admin):
+    import_rows(coded, admin, FALCON)
+    for iban, reasons in ((IBAN, set()), (OTHER_IBAN, {"changed_iban"})):
+        item = scan(coded, f"{GARAGE}\n{iban}", vendor="Falcon Motors", iban=iban)
+        assert set(entry(item, "iban").reasons) - {"uncertified"} == reasons
+        assert result_of(item)["vendor_id"] == "70001"
 
 
 def test_a_workbook_as_people_keep_it(coded, admin):
