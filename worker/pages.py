@@ -8,7 +8,7 @@ from PIL import Image, TiffImagePlugin
 
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import Box, Preview
-from worker.files import pdf, pictures
+from worker.files import pdf, pictures, web_pages
 from worker.files.limits import check_bytes
 from worker.text.read import read_pages
 
@@ -28,6 +28,7 @@ def open_image(data: bytes) -> tuple[Image.Image, Preview]:
 def extract_part(data: bytes, pages: list[int], box: Box | None) -> tuple[bytes, str]:
     """A new file and its suffix: these pages (from 0), or a box on the preview of one of them."""
     check_bytes(data)
+    data = web_pages.to_pdf(data) if web_pages.is_html(data) else data
     count = _count_pages(data)
     if not pages or not all(0 <= page < count for page in pages):
         raise UnreadableFile(f"Choose pages from 1 to {count}.")

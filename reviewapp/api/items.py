@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import Prefetch, Q
 from django.http import HttpRequest
-from ninja import File, Form, Query, Router, Status, UploadedFile
+from ninja import Field, File, Form, Query, Router, Status, UploadedFile
 
 from reviewapp.api.access import item_for, project_for, user_for
 from reviewapp.api.shapes import (
@@ -21,15 +21,22 @@ from reviewapp.services.accounts.access import ADMINS, EVERYONE, REVIEWERS, UPLO
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.queries import on_days
 from reviewapp.services.exporting.results import Result, result_of, visible_id
-from reviewapp.services.intake import archives, uploads
+from reviewapp.services.intake import archives, receiving, uploads
 from reviewapp.services.review import confirmations, reviews
 
 router = Router(tags=["items"])
 
 
+class Uploaded(ItemResult):
+    message: Unpacked | None = Field(
+        None, description="Only for an e-mail with several documents, or a file that was left out."
+    )
+
+
 @router.post(
     "/projects/{slug}/items",
-    response={200: ItemResult, 201: ItemResult, 409: Problem, 413: Problem},
+    response={200: Uploaded, 201: Uploaded, 400: Problem, 409: Problem, 413: Problem},
+    exclude_unset=True,
 )
 def upload(
     request: HttpRequest,
@@ -42,11 +49,12 @@ def upload(
     """Queue a file: 201 if it is new, 200 if these bytes are already in the project.
 
     `source` and `source_url` are your own id and link for it. `bulk` files wait behind others.
+    An e-mail gives an item for each document. The answer is the first new one, and lists them all.
     """
     project, user = project_for(request, slug, UPLOADERS), user_for(request, UPLOADERS)
     if len(request.FILES.getlist("file")) > 1:
         raise Refused("Send one file in each request.")
-    item, is_new = uploads.add_file(
+    received = receiving.add(
         project,
         file.name or "",
         file,
@@ -55,14 +63,18 @@ def upload(
         submitted_by=user,
         bulk=bulk,
     )
-    return Status(201 if is_new else 200, result_of(item, reader=user))
+    first, *others = received.added + received.present
+    result = result_of(project.items.get(pk=first), reader=user)
+    if others or received.problems:
+        result["message"] = asdict(received)
+    return Status(201 if received.added else 200, result)
 
 
 @router.post("/projects/{slug}/archives", response={200: Unpacked, 400: Problem, 413: Problem})
-def upload_archive(request: HttpRequest, slug: str, file: File[UploadedFile]) -> archives.Unpacked:
+def upload_archive(request: HttpRequest, slug: str, file: File[UploadedFile]) -> receiving.Received:
     """Queue every file of a ZIP. Each keeps its path in the ZIP as its `source`."""
     project = project_for(request, slug, UPLOADERS)
-    return archives.add_archive(project, file, user_for(request, UPLOADERS))
+    return receiving.add_archive(project, archives.Archive(file), user_for(request, UPLOADERS))
 
 
 @router.get("/projects/{slug}/items", response=Items)

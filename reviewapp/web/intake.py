@@ -17,7 +17,7 @@ from reviewapp.services.accounts.access import EVERYONE, REVIEWERS, UPLOADERS
 from reviewapp.services.common import jobs
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.gate import audit_sampling
-from reviewapp.services.intake import archives, listings, staging, uploads
+from reviewapp.services.intake import archives, listings, receiving, staging, uploads
 from reviewapp.services.projects import first_steps, status
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.common.refusals import refusing_in_json, showing_refusal
@@ -66,14 +66,14 @@ def upload(request: Request, project: Project) -> HttpResponse:
     if listings.is_entry_table(Path(name)):
         raise Refused(listings.ENTRIES_NOT_READ)
     if not archives.is_archive(name):
-        _, is_new = uploads.add_file(
+        found = receiving.add(
             project, name, file, source=source, submitted_by=request.user, bulk=bulk
         )
-        return JsonResponse({"added": int(is_new), "present": int(not is_new), "problems": []})
-    archive = archives.Archive(file)
-    if archive.tables and request.user.is_admin:
-        return JsonResponse({"page": address_of(staging.add_archive(project, name, archive))})
-    found = archives.add_members(project, archive, request.user)
+    else:
+        archive = archives.Archive(file)
+        if archive.tables and request.user.is_admin:
+            return JsonResponse({"page": address_of(staging.add_archive(project, name, archive))})
+        found = receiving.add_archive(project, archive, request.user)
     counts = {"added": len(found.added), "present": len(found.present)}
     return JsonResponse(counts | {"problems": found.problems})
 

@@ -9,11 +9,12 @@ from reviewapp.schema.readings import EInvoice, FieldReading, Word
 from reviewapp.schema.reasons import Reason
 from worker.einvoices import cii, drawing, files, printed, ubl, values
 from worker.einvoices.invoice import Invoice
-from worker.files import pdf
+from worker.files import pdf, web_pages
 
 
 def read_document(data: bytes, previews: bool) -> Content:
     """Raises UnreadableFile."""
+    data = web_pages.to_pdf(data) if web_pages.is_html(data) else data
     is_pdf = pdf.is_pdf(data)
     if not is_pdf and (root := files.bare(data)) is not None:
         return _read_bare(_parse(root), previews)

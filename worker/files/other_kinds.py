@@ -11,7 +11,7 @@ _AS_PDF = "Save or print it as a PDF, and send that."
 _E_INVOICES = "Send a PDF, or to a project for documents an e-invoice in UBL or CII."
 _UNPACK = "Unpack it, and send the files in it."
 _WORD, _SHEET, _SLIDES = "a Word document", "a spreadsheet", "a presentation"
-_MAIL = "an email", "Send its attachments, or print it as a PDF."
+_MAIL = "an email", "Upload it again as an .eml or .msg file, to have its documents read."
 _IN_ZIP = {
     "word/": _WORD, "xl/": _SHEET, "ppt/": _SLIDES, "content.xml": "an OpenDocument file",
     "Index/": "a Pages, Numbers or Keynote file", "FixedDoc": "an XPS document",

@@ -43,16 +43,21 @@ class Command(AppCommand):
         paths = [path for path in files if path in known or not listings.is_side_file(path)]
         random.shuffle(paths)  # the worker starts at once, and must meet a fair sample first
         counts: Counter[str] = Counter()
+        refused = 0
         for path in tqdm(paths, unit="file"):
             try:
                 with (folder / path).open("rb") as file:
-                    counts[history.import_file(project, path, file, known.get(path))] += 1
+                    outcomes, problems = history.import_file(project, path, file, known.get(path))
+                counts.update(outcomes)
             except StorageFailed:
                 raise
-            except (Refused, OSError) as problem:
+            except (Refused, OSError) as refusal:
+                problems = [str(refusal)]
+            for problem in problems:
                 self.say(f"{path}: {problem}")
+            refused += len(problems)
         self.stdout.write("\n".join(history.summary(counts)))
         if not jobs.has_worker(project.kind):
             self.say("No worker is running. They will be read when the app is started.")
-        if refused := len(paths) - counts.total():
+        if refused:
             raise CommandError(f"{refused} files were refused, or their labels were.")

@@ -31,12 +31,13 @@ class Command(AppCommand):
                 named.append((path.name, path))
         if not named:
             raise CommandError("There are no files to score there.")
-        failed = 0
+        failed = count = 0
         results = dry_run.score_files(load_engine(), project, named)
         quiet = True if self.stdout.isatty() else None  # None: only where a person is watching
         for result in tqdm(results, total=len(named), unit="file", disable=quiet):
+            count += 1
             failed += result["state"] == State.FAILED
             self.stdout.write(json.dumps(result))
             self.stdout.flush()
         if failed:
-            raise CommandError(f"{failed} of {len(named)} files failed.")
+            raise CommandError(f"{failed} of {count} files failed.")

@@ -1,18 +1,15 @@
-"""Taking in the files of a ZIP."""
+"""Opening a ZIP, within limits."""
 
-import random
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from reviewapp.models import Project, User
 from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common.errors import Refused, TooLarge
-from reviewapp.services.intake import listings, uploads
+from reviewapp.services.intake import listings
 
 MOST_FILES = 10_000
 MOST_BYTES = 2 * 2**30  # unpacked
@@ -24,13 +21,6 @@ BULK_FROM = 20
 ENCRYPTED = 0x1
 DAMAGED = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 TABLE_NOT_READ = "Its labels were not read. An admin can import them on the project's Overview."
-
-
-@dataclass
-class Unpacked:
-    added: list[int] = field(default_factory=list)
-    present: list[int] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
 
 
 def is_archive(name: str) -> bool:
@@ -111,26 +101,3 @@ class _DirectoryLimit:
         if data.count(ENTRY_SIGNATURE) > MOST_ENTRIES:
             raise too_many_files()
         return data
-
-
-def add_archive(project: Project, file: IO[bytes], submitted_by: User | None = None) -> Unpacked:
-    return add_members(project, Archive(file), submitted_by)
-
-
-def add_members(project: Project, archive: Archive, submitted_by: User | None = None) -> Unpacked:
-    """Each file becomes an item whose source is its path in the ZIP."""
-    uploads.check_open(project)
-    files, unpacked = list(archive.files), Unpacked()
-    if bulk := len(files) >= BULK_FROM:
-        random.shuffle(files)  # the worker starts at once, and must meet a fair sample first
-
-    def add(path: Path, content: IO[bytes]) -> None:
-        source = path.as_posix()
-        item, is_new = uploads.add_file(
-            project, path.name, content, source=source, submitted_by=submitted_by, bulk=bulk
-        )
-        (unpacked.added if is_new else unpacked.present).append(item.pk)
-
-    unpacked.problems = archive.unpack(files, add)
-    unpacked.problems += [f"{path}: {TABLE_NOT_READ}" for path, _ in archive.tables]
-    return unpacked

@@ -16,7 +16,7 @@ from django.utils import timezone
 from reviewapp.models import Project, TakenFile, WatchedFolder
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common.errors import Refused, StorageFailed
-from reviewapp.services.intake import archives, listings, uploads
+from reviewapp.services.intake import archives, listings, receiving
 from reviewapp.services.intake.deleted_files import DeletedBefore
 
 QUIET_SECONDS = 10
@@ -35,7 +35,7 @@ def watch(project: Project, path: str) -> None:
     if not path:
         WatchedFolder.objects.filter(project=project).delete()
         return
-    folder = _allowed(path)
+    folder = allowed(path)
     for other in WatchedFolder.objects.exclude(project=project):
         if folder.is_relative_to(other.path) or Path(other.path).is_relative_to(folder):
             raise Refused(f"This overlaps the folder of “{other.project}”, which is {other.path}.")
@@ -47,7 +47,7 @@ def watch(project: Project, path: str) -> None:
     WatchedFolder.objects.update_or_create(project=project, defaults=fresh)
 
 
-def _allowed(path: str) -> Path:
+def allowed(path: str) -> Path:
     # Unlike Path.resolve, realpath does not raise for a link that loops.
     folder = Path(os.path.realpath(path))
     roots = [Path(os.path.realpath(root)) for root in settings.WATCH_ROOTS]
@@ -75,7 +75,7 @@ class Watcher:
             return
         problems: list[str] = []
         try:
-            folder = _allowed(watched.path)
+            folder = allowed(watched.path)
         except Refused as problem:
             problems.append(str(problem))
         else:
@@ -124,9 +124,11 @@ def _take(project: Project, path: Path, source: str, stamp: str, bulk: bool) -> 
         if archives.is_archive(path.name):
             raise Refused("Unpack this ZIP into the folder, or upload it.")
         with suppress(DeletedBefore):  # moving or touching its original must not bring it back
-            uploads.add_file(
+            received = receiving.add(
                 project, path.name, file, source=source, bulk=bulk, sent_on_purpose=False
             )
+            if received.problems:  # the rest of the e-mail has been taken
+                raise Refused(" ".join(received.problems))
     TakenFile.objects.bulk_create([TakenFile(project=project, stamp=stamp)], ignore_conflicts=True)
 
 

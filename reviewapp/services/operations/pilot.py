@@ -24,7 +24,8 @@ from reviewapp.services.coding import vendor_export, vendor_import
 from reviewapp.services.common import spreadsheets
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.results import Result, result_of
-from reviewapp.services.intake import uploads
+from reviewapp.services.intake import receiving, uploads
+from reviewapp.services.intake.mail import documents
 from reviewapp.services.learning import policy, refitting, retraining
 from reviewapp.services.projects import definitions
 from reviewapp.services.review import apply_reviews, reviews
@@ -87,7 +88,8 @@ def replay(
     for row in rows:
         try:
             with row.path.open("rb") as file:
-                item, is_new = uploads.add_file(project, row.name, file)
+                document = documents.only_document(project, row.name, uploads.read_limited(file))
+            item, is_new = receiving.add_document(project, document)
         except (Refused, OSError) as problem:
             yield result_of(Item(name=row.name, state=State.FAILED, error=str(problem)), [])
             continue

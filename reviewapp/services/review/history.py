@@ -15,7 +15,8 @@ from reviewapp.models import Item, LabelledUpload, Project, Review, State
 from reviewapp.schema.fields import FieldType, Value
 from reviewapp.schema.values import same_value
 from reviewapp.services.common.errors import Conflict, Refused, StorageFailed
-from reviewapp.services.intake import staging, uploads
+from reviewapp.services.intake import receiving, staging, uploads
+from reviewapp.services.intake.mail import documents
 from reviewapp.services.review import apply_reviews, reviews
 
 TURN_SECONDS = 10
@@ -33,14 +34,19 @@ class Imported(StrEnum):
 
 def import_file(
     project: Project, path: Path, file: IO[bytes], answers: Mapping[str, Value] | None
-) -> Imported:
-    """Raises Conflict if the file is here already, and its labels would overrule someone."""
-    item, is_new = uploads.add_file(
-        project, path.name, file, source=path.as_posix(), bulk=True, known_answers=answers or None
-    )
-    if is_new:
-        return Imported.NEW_WITH_LABELS if answers else Imported.NEW
-    return _label(item.pk, answers) if answers else Imported.PRESENT
+) -> tuple[list[Imported], list[str]]:
+    """What became of the file, or of each document in an e-mail, and why any was left out.
+
+    Raises Conflict if the file is here already, and its labels would overrule someone.
+    """
+    place = {"source": path.as_posix(), "bulk": True}
+    if not answers:
+        received = receiving.add(project, path.name, file, **place)
+        outcomes = [Imported.NEW] * len(received.added) + [Imported.PRESENT] * len(received.present)
+        return outcomes, received.problems
+    document = documents.only_document(project, path.name, uploads.read_limited(file))
+    item, is_new = receiving.add_document(project, document, known_answers=answers, **place)
+    return [Imported.NEW_WITH_LABELS if is_new else _label(item.pk, answers)], []
 
 
 @transaction.atomic
@@ -114,11 +120,14 @@ def import_staged() -> None:
         source = path.relative_to(folder) if path.is_relative_to(folder) else path
         try:
             content = io.BytesIO(staging.content_of(staged))
-            counts[import_file(upload.project, source, content, staged.answers)] += 1
+            outcomes, problems = import_file(upload.project, source, content, staged.answers)
+            counts.update(outcomes)
         except StorageFailed:
             raise  # the file stays, and is tried again when the claim runs out
         except Refused as problem:
-            staging.note(upload, [f"{staged.path}: {problem}"])
+            problems = [str(problem)]
+        if problems:
+            staging.note(upload, [f"{staged.path}: {problem}" for problem in problems])
         staging.forget(files.filter(pk=staged.pk))
         if not staging.renew(upload, done=done, result=counts) or time.monotonic() > deadline:
             staging.release(upload)

@@ -3,15 +3,18 @@
 import hashlib
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from reviewapp.models import Entry, Item, Project, State
 from reviewapp.schema.engine import Content, Engine, EngineUnavailable
 from reviewapp.schema.fields import Kind
-from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.services.common import storage
+from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.results import Result, result_of
 from reviewapp.services.gate.assessing import Assessor
+from reviewapp.services.intake import uploads
+from reviewapp.services.intake.mail import documents
 from reviewapp.services.projects import live_versions
 from reviewapp.services.scoring import self_test
 
@@ -23,11 +26,14 @@ FAULT = "Reading this file ended in an error; the log has the details."
 def score_files(
     engine: Engine, project: Project, paths: Sequence[tuple[str, Path]]
 ) -> Iterator[Result]:
-    """A result for each name and path, in order. Raises EngineUnavailable if none can succeed."""
+    """A result for each name and path, in order, or for each document of an e-mail.
+
+    Raises EngineUnavailable if none can succeed.
+    """
     assessor = Assessor(live_versions.live(project))
     size = engine.batch_size(Kind(project.kind))
-    for start in range(0, len(paths), size):
-        batch = [_load(project, *named) for named in paths[start : start + size]]
+    loaded = (each for name, path in paths for each in _load(project, name, path))
+    while batch := list(islice(loaded, size)):
         yield from _score_or_fail(engine, assessor, batch)
 
 
@@ -78,12 +84,26 @@ def _failed(item: Item, error: str) -> Result:
     return result_of(item, [])
 
 
-def _load(project: Project, name: str, path: Path) -> tuple[Item, bytes]:
-    item = Item(project=project, name=name)
+def _load(project: Project, name: str, path: Path) -> list[tuple[Item, bytes]]:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)  # enough for the engine to refuse it
+            data = uploads.read_limited(file)
+        if not documents.is_message(name, data):
+            return [_unsaved(project, name, data)]
+        contents = documents.open_message(project, data)
     except OSError as error:
-        item.error, data = f"This file cannot be opened: {error.strerror}.", b""
-    item.sha256 = hashlib.sha256(data).hexdigest()
-    return item, data
+        return [_unsaved(project, name, b"", f"This file cannot be opened: {error.strerror}.")]
+    except Refused as problem:
+        return [_unsaved(project, name, b"", str(problem))]
+    for left_out in contents.problems:
+        log.warning("%s: %s", name, left_out)
+    has_several = len(contents.documents) > 1
+    return [
+        _unsaved(project, f"{name}/{each.name}" if has_several else name, each.data)
+        for each in contents.documents
+    ]
+
+
+def _unsaved(project: Project, name: str, data: bytes, error: str = "") -> tuple[Item, bytes]:
+    sha256 = hashlib.sha256(data).hexdigest()
+    return Item(project=project, name=name, sha256=sha256, error=error), data

@@ -5,14 +5,14 @@ import tracemalloc
 import pytest
 
 from reviewapp.services.common.errors import TooLarge
-from reviewapp.services.intake import archives
+from reviewapp.services.intake import archives, receiving
 from tests.services.intake.test_files_in import zipped
 
 
 def test_hidden_members_are_listed_and_litter_is_not(bills):
     members = {"./a.png": b"a", ".scans/b.png": b"b", ".scans/x/c.png": b"c", "d/.e.png": b"e"}
     members |= {".DS_Store": b"1", "__MACOSX/.scans/._b.png": b"2", "d/Thumbs.db": b"3"}
-    found = archives.add_archive(bills, io.BytesIO(zipped(members)))
+    found = receiving.add_archive(bills, archives.Archive(io.BytesIO(zipped(members))))
     assert len(found.added) == 1
     assert [(each.split(":")[0], each.split("so ")[1]) for each in found.problems] == [
         (".scans", "2 files were left out."),
