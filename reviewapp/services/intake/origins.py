@@ -26,7 +26,9 @@ def record(item: Item, origin: Origin) -> None:
     }
     # Two logbooks can use one id. An entry whose link or date was corrected still has the other.
     same = Q(url=origin.url)
-    if origin.external_id and origin.date:
+    if origin.kind == Origin.Kind.MAIL:  # a message never changes, and its id may be reused
+        same = Q(**details)
+    elif origin.external_id and origin.date:
         same |= Q(date=origin.date)
     family = [each.pk for each in (item, *descendants([item]))]
     for each in Item.objects.filter(pk__in=family, deleted_at=None).only("pk"):

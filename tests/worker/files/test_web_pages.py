@@ -42,7 +42,7 @@ def test_nothing_is_fetched_or_run_and_hidden_text_stays_hidden(tmp_path):
 @pytest.mark.parametrize(
     "html",
     [
-        '<meta http-equiv=Content-Type content="text/html; charset=latin1"><p>Büro €5'.encode("cp1252"),
+        '<meta content="text/html; charset=latin1"><p>Büro €5'.encode("cp1252"),
         "<meta charset=windows-1252><p>Büro €5".encode("utf-8-sig"),
         "<html><p>Büro €5".encode("utf-16"),
         "<!-- saved --><pre>Büro €5</pre>".encode(),

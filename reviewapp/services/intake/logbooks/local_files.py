@@ -12,7 +12,7 @@ from reviewapp.services.intake.logbooks.attachments import StillChanging, Unavai
 
 
 def folder_at(location: str) -> Path:
-    folder = folders._allowed(location)
+    folder = folders.allowed(location)
     try:
         os.scandir(folder).close()
     except OSError as error:
