@@ -18,6 +18,7 @@ from reviewapp.models.jobs import Heartbeat, Wakeup
 from reviewapp.models.layouts import Layout
 from reviewapp.models.learning import Calibration, Count, Extractor
 from reviewapp.models.logbooks import Logbook, LogbookAttachment
+from reviewapp.models.mail import Mailbox, TakenMessage
 from reviewapp.models.origins import Origin
 from reviewapp.models.predictions import Assessment, Entry, Prediction, Route
 from reviewapp.models.projects import Field, PolicyChange, Project
@@ -58,6 +59,7 @@ __all__ = [
     "ListedChoice",
     "Logbook",
     "LogbookAttachment",
+    "Mailbox",
     "Origin",
     "OtherSource",
     "Outcome",
@@ -74,6 +76,7 @@ __all__ = [
     "StagedFile",
     "State",
     "TakenFile",
+    "TakenMessage",
     "Tally",
     "Token",
     "User",

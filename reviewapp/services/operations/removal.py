@@ -24,6 +24,7 @@ from reviewapp.services.browsing import index
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.exporting import batches
 from reviewapp.services.intake import staging
+from reviewapp.services.intake.mail import mailboxes
 from reviewapp.services.learning import refitting
 from reviewapp.services.reporting.item_facts import Topic
 from reviewapp.services.review import apply_reviews
@@ -85,6 +86,7 @@ def remove_project(project: Project, user: User, seen: Sequence[str]) -> None:
     project.members.clear()
     project.webhooks.all().delete()
     project.logbooks.all().delete()
+    mailboxes.remove(project)
     WatchedFolder.objects.filter(project=project).delete()
 
 

@@ -12,6 +12,7 @@ from reviewapp.services.common import jobs
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders, staging
 from reviewapp.services.intake.logbooks import pulling
+from reviewapp.services.intake.mail import fetching
 from reviewapp.services.learning import refitting, retraining
 from reviewapp.services.operations import frozen_writers, pilot_jobs, removal
 from reviewapp.services.reporting import tallying
@@ -70,6 +71,7 @@ CHORES: dict[Callable[[], object], float] = {
     deliveries.deliver_due: 1,
     folders.take_new_files: 2,
     pulling.pull_due: 1,
+    fetching.check_due: 1,
     history.import_staged: 1,
     staging.delete_unused: 60,
     pilot_jobs.delete_scratch_folders: 60,
