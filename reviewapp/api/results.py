@@ -10,9 +10,10 @@ from ninja.errors import HttpError
 
 from reviewapp.api.access import project_for, user_for
 from reviewapp.api.layouts import layout_of
-from reviewapp.api.shapes import Days, ItemResult, Page, Problem
+from reviewapp.api.shapes import Days, ItemResult, Page, Problem, SearchQuery
 from reviewapp.models import Batch, Entry, Event
 from reviewapp.services.accounts.access import ADMINS, ANALYSTS, READERS
+from reviewapp.services.browsing import finding
 from reviewapp.services.exporting import (
     batch_files,
     batches,
@@ -105,6 +106,7 @@ def export(
     request: HttpRequest,
     slug: str,
     days: Query[Days],
+    search: Query[SearchQuery],
     format: Literal["csv", "xlsx", "jsonl", "labelled"] = "csv",
     unfinished: bool = False,
     table: str | None = None,
@@ -116,7 +118,8 @@ def export(
     `layout` is the id of a layout of own columns, which then decides the format.
     """
     project = project_for(request, slug, ADMINS if format == "labelled" else ANALYSTS)
-    wanted = ExportRange(project, days.first, days.last, unfinished)
+    passes = finding.condition_in(project, request.GET)
+    wanted = ExportRange(project, days.first, days.last, unfinished, passes)
     if layout is not None:
         return downloads.in_layout(wanted, layout_of(project, layout)).response()
     if format == "labelled":

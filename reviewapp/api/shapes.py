@@ -88,9 +88,25 @@ class Page(Schema):
     limit: int = Field(100, ge=1, le=500)
 
 
-class ItemQuery(Page, Days):
+class SearchQuery(Schema):
+    """Browse's filters. services.browsing.filters reads them, so they are all text here."""
+
+    q: str = Field("", description="All of these words, amounts and dates. `osc*` is a prefix.")
+    label: list[str] = Field([], description="May be repeated: items that have all of them.")
+    vendor: str = ""
+    source: str = Field("", description="A source, or a folder of them: `linac/2024/`.")
+    status: str = Field("", description="`checked`, `unchecked` or `waiting`.")
+    amount_from: str = Field("", description="Of the document's total. Both ends are included.")
+    amount_to: str = ""
+    date_from: str = Field("", description="Of the document, else its entry, else its arrival.")
+    date_to: str = ""
+
+
+class ItemQuery(Page, Days, SearchQuery):
     state: State | None = None
-    source: str | None = Field(None, pattern=r"^[^\x00]*$", description="Exactly this source.")
+    source: str = Field(
+        "", pattern=r"^[^\x00]*$", description="Exactly this source, or a folder if it ends in /."
+    )
 
 
 class Items(Schema):

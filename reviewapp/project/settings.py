@@ -145,7 +145,10 @@ TEMPLATES = [
                 "reviewapp.web.review.filters",
                 "django.contrib.humanize.templatetags.humanize",
             ],
-            "libraries": {"report": "reviewapp.web.report.tags"},
+            "libraries": {
+                "browse": "reviewapp.web.browse.tags",
+                "report": "reviewapp.web.report.tags",
+            },
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

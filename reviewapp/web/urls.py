@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("reviewapp.web.labelled")),
     path("", include("reviewapp.web.stored")),
     path("", include("reviewapp.web.review.urls")),
+    path("", include("reviewapp.web.browse.views")),
     path("", include("reviewapp.web.tuning.views")),
     path("", include("reviewapp.web.learning")),
     path("", include("reviewapp.web.projects")),

@@ -11,13 +11,15 @@ from itertools import chain, islice, pairwise
 from operator import and_, or_
 from typing import NamedTuple
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
+from django.utils.datastructures import MultiValueDict
 
 from reviewapp.models import Item, Project, SearchRow
 from reviewapp.services.browsing import fulltext, terms, words
-from reviewapp.services.browsing.filters import SearchFilters
+from reviewapp.services.browsing.filters import SearchFilters, parse
 from reviewapp.services.browsing.fulltext import Query
 from reviewapp.services.browsing.words import Condition
+from reviewapp.services.common.queries import CHUNK
 
 SAMPLE_SIZE = 4_000  # about the most rows that are read for the counts
 LONGEST_RANGE = 20_000  # in matches
@@ -113,6 +115,17 @@ class Search:
                 found = fulltext.rows(replace(query, item_ids=(low + 1, high)))
                 yield sorted(terms.item_in(key) for (key,) in found)
 
+    def first_of(self, items: QuerySet[Item], after: int, count: int) -> list[int]:
+        """The lowest ids above `after`, among those of these items that match."""
+        found: list[int] = []
+        for ids in self.ids(after, expected=count):
+            for start in range(0, len(ids), CHUNK):
+                chunk = items.filter(pk__in=ids[start : start + CHUNK])
+                found += sorted(set(chunk.values_list("pk", flat=True)))
+                if len(found) >= count:
+                    return found[:count]
+        return found
+
     def _cuts(self, sampled: Sequence[int], expected: int) -> Iterator[int]:
         """Each range is twice as long as the one before it, up to a limit."""
         at, step = 0, expected // self.sample.rate + 2
@@ -141,6 +154,12 @@ class Search:
         items = Item.objects.filter(self.condition, pk__in=item_ids)
         found = set(items.values_list("pk", flat=True))
         return [each for each in item_ids if each in found]
+
+
+def condition_in(project: Project, parameters: MultiValueDict[str, str]) -> Q | None:
+    """None if the parameters hold no filter. Raises Refused."""
+    asked = parse(project, parameters)
+    return Search(project, asked).condition if asked else None
 
 
 def _has_term(term: str) -> Q:

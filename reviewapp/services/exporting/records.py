@@ -53,6 +53,7 @@ class ExportRange:
     first: date | None = None
     last: date | None = None
     unfinished: bool = False
+    passes: Q | None = None  # Browse's filters
 
     def __post_init__(self) -> None:
         if self.first and self.last and self.first > self.last:
@@ -63,7 +64,7 @@ class ExportRange:
         chosen = Q(state=State.DONE, closure="") & on_days("finished_at", self.first, self.last)
         if self.unfinished:
             chosen |= Q(state=State.REVIEW) & on_days("received_at", self.first, self.last)
-        return chosen
+        return chosen & self.passes if self.passes else chosen
 
 
 def in_range(wanted: ExportRange, *, scores: bool = True) -> Iterator[Record]:

@@ -11,6 +11,7 @@ TABS = (
     ("Overview", READERS, {"": "Overview"}),
     ("Review", REVIEWERS, {"review": "Review"}),
     ("Queue", REVIEWERS, {"queue": "Queue"}),
+    ("Browse", READERS, {"browse": "Browse"}),
     ("Vendors", REVIEWERS, {"vendors": "Vendors"}),
     ("Results", ANALYSTS, {"report": "Report", "export": "Export"}),
     ("Automation", ADMINS, {"tuning": "Tuning", "learning": "Learning"}),

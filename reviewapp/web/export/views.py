@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 from reviewapp.models import Project
 from reviewapp.services.accounts.access import ANALYSTS
+from reviewapp.services.browsing import finding
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting import batches, downloads, labelled, owed
 from reviewapp.services.exporting.formats import Format
@@ -40,7 +41,8 @@ def page(request: Request, project: Project) -> HttpResponseBase:
     if form.is_valid():
         asked = form.cleaned_data
         try:
-            wanted = ExportRange(project, asked["from"], asked["to"], asked["unfinished"])
+            passes = finding.condition_in(project, request.GET)
+            wanted = ExportRange(project, asked["from"], asked["to"], asked["unfinished"], passes)
             if layout := chosen_layout(project, request.GET):
                 return downloads.in_layout(wanted, layout).response()
             if (chosen := asked["format"] or Format.CSV) != LABELLED:
