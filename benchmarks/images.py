@@ -5,26 +5,24 @@ python -m benchmarks.images DATA/elog [--rebuild] [--plain] [--scores FILE.npz]
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import torch
-from huggingface_hub import hf_hub_download
 from PIL import Image
 from platformdirs import user_cache_path
-from tokenizers import Tokenizer
-from transformers import SiglipTextModel
+from scipy.cluster.vq import kmeans2
 
 from benchmarks.support.paired import difference
 from benchmarks.support.splits import elog_split, rows
 from reviewapp.schema.builtin import ELOG_LABELS
-from worker.images import backbone, heads
-from worker.images.prompts import PROMPTS
+from worker.images import backbone, descriptions, download, fitting, heads
+from worker.images.prompts import ALL_PROMPTS
 from worker.reproduction.embeddings import embeddings_of
 
 LABELS = [label.name for label in ELOG_LABELS]
 FOLDS = 10
+LANDMARKS = 256
 
 
 @dataclass(frozen=True)
@@ -59,21 +57,19 @@ def load_images(folder: Path, cache: Path, plain: bool) -> Images:
 
 
 def embed_prompts() -> np.ndarray:
-    file = hf_hub_download(backbone.REPOSITORY, "tokenizer.json", revision=backbone.REVISION)
-    tokenizer = Tokenizer.from_file(file)
-    tokenizer.enable_padding(length=64, pad_id=1, pad_token="</s>")  # as SigLIP was trained
-    encoded = tokenizer.encode_batch([text for texts in PROMPTS.values() for text in texts])
-    model = SiglipTextModel.from_pretrained(backbone.fetch(), use_safetensors=True)
-    with torch.inference_mode():
-        pooled = model(torch.tensor([text.ids for text in encoded])).pooler_output
-    return torch.nn.functional.normalize(pooled).numpy()
+    download.fetch(download.EVERYTHING)
+    return descriptions.embed([text for text, _, _ in ALL_PROMPTS])
 
 
 def train(images: Images, chosen: np.ndarray, texts: np.ndarray) -> bytes:
-    applying = [labels for labels, prompts in PROMPTS.items() for _ in prompts]
+    embeddings, (_, applying, weights) = images.embeddings[chosen], zip(*ALL_PROMPTS, strict=True)
     described = {label: np.array([label in labels for labels in applying]) for label in LABELS}
-    start = heads.Heads(images.embeddings[chosen].mean(axis=0), texts, described, {})
-    return heads.fit(start, images.embeddings[chosen], images.answers(chosen), LABELS, 0).to_bytes()
+    start = heads.Heads(
+        embeddings.mean(axis=0), embeddings[:0], texts, np.array(weights, np.float32), described, {}
+    )
+    centres, _ = kmeans2(start.scaled(embeddings), LANDMARKS, 5, minit="points", rng=0)
+    start = replace(start, landmarks=centres.astype(np.float16).astype(np.float32))  # as stored
+    return fitting.fit(start, embeddings, images.answers(chosen), LABELS, 0).to_bytes()
 
 
 def member_scores(embeddings: np.ndarray, model: bytes | None) -> np.ndarray:
@@ -99,7 +95,10 @@ def f1_scores(truth: np.ndarray, said: np.ndarray) -> np.ndarray:
 def report(name: str, truth: np.ndarray, scores: np.ndarray) -> None:
     said = scores.mean(axis=2) > 0.5
     f1, right = f1_scores(truth, said), said == truth
-    print(f"{name}: {len(truth)} images, macro F1 {f1.mean():.3f}, labels right {right.mean():.3f}")
+    print(
+        f"{name}: {len(truth)} images, macro F1 {f1.mean():.3f}, labels right {right.mean():.3f},"
+        f" images with every label right {right.all(axis=1).mean():.3f}"
+    )
     for label, score, count in zip(LABELS, f1, truth.sum(axis=0), strict=True):
         print(f"  {label:15} F1 {score:.2f} of {count}")
 
@@ -116,7 +115,7 @@ def report_learning(images: Images) -> None:
                 dict(zip(LABELS + renamed, 2 * row, strict=True))
                 for row in images.truth[seen].tolist()
             ]
-            model = heads.train_heads(images.embeddings[seen], answers, LABELS + renamed, seed)
+            model = fitting.train_heads(images.embeddings[seen], answers, LABELS + renamed, seed)
             right.append(
                 [
                     _share_right(images, rest, names, weights)

@@ -59,10 +59,12 @@ def _predict_with_heads(content: Content, fields: Fields, weights: bytes | None)
 
 
 def _train_heads(examples: list[Example], fields: Fields) -> bytes:
-    from worker.images.heads import train_heads
+    from worker.images.descriptions import of_new_labels
+    from worker.images.fitting import train_heads
 
     embeddings = np.array([content.embedding for content, _ in examples])
-    return train_heads(embeddings, _answers(examples), _names(fields))
+    descriptions = of_new_labels(fields)
+    return train_heads(embeddings, _answers(examples), _names(fields), descriptions=descriptions)
 
 
 def _predict_with_paper_tagger(

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from reviewapp.schema.architectures import DEFAULT
 from reviewapp.schema.builtin import BUILTIN_PROJECTS
 from reviewapp.schema.engine import Content, Example, RawScores
@@ -14,16 +16,16 @@ from worker.papers.weights import architecture_of
 
 
 def fetch_models() -> None:
-    from worker.images import backbone
+    from worker.images import download
 
-    backbone.fetch()
+    download.fetch(download.EVERYTHING)
 
 
 def check_models() -> str:
-    from worker.images import backbone
+    from worker.images import download
 
     for slug, (_, kind, fields) in BUILTIN_PROJECTS.items():
-        if kind == Kind.IMAGES and not backbone.find():
+        if kind == Kind.IMAGES and not download.find():
             raise OSError("The image model is not here. `fetch_models` downloads it.")
         (content,) = read(kind, [sample(slug, 0)[1]], previews=False)
         if isinstance(content, UnreadableFile):
@@ -77,6 +79,12 @@ def train(
     examples: list[Example], fields: Sequence[FieldSpec], architecture: str = DEFAULT
 ) -> bytes:
     return model_for(fields, architecture).train(examples, fields)
+
+
+def describe(description: str) -> np.ndarray:
+    from worker.images.descriptions import direction
+
+    return direction(description)
 
 
 def cut(data: bytes, pages: list[int], box: Box | None) -> bytes:

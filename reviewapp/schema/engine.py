@@ -60,6 +60,10 @@ class Engine(Protocol):
         self, examples: list[Example], fields: Sequence[FieldSpec], architecture: str
     ) -> bytes: ...
 
+    def describe(self, description: str) -> np.ndarray:
+        """A direction along which the first half of an image's embedding measures how well it
+        fits the description. Raises EngineUnavailable if the model is not on this machine."""
+
     def cut(self, data: bytes, pages: list[int], box: Box | None) -> bytes: ...
 
     def sample(self, project_slug: str, seed: int) -> tuple[str, bytes, dict[str, Value]]: ...

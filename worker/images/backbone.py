@@ -1,45 +1,22 @@
 """A frozen SigLIP vision tower that turns images into vectors."""
 
-import os
-import sys
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import torch
-from huggingface_hub import snapshot_download, try_to_load_from_cache
 from PIL import Image
 from torch.nn.functional import layer_norm, normalize
 from transformers import SiglipVisionModel
 from transformers.utils import logging
 
 from worker.device import device
+from worker.images import download
 from worker.images.int8 import quantise
 
-REPOSITORY = "google/siglip-base-patch16-224"
-REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"  # the heads fit these weights only
-FILES = ["config.json", "model.safetensors"]
 SIDE = 192  # a quarter fewer patches than the 224 that it was trained at
 MIDDLE_LAYERS = slice(7, 10)
 WIDTH = 768
 GPU_BATCH = 64
-
-
-def find() -> Path | None:
-    """The model's folder: in REVIEWAPP_MODEL_DIR if that is set, else in Hugging Face's cache."""
-    if folder := _chosen_folder():
-        return folder if all((folder / name).is_file() for name in FILES) else None
-    cached = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in FILES]
-    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
-
-
-def fetch() -> Path:
-    return find() or _download(_chosen_folder())
-
-
-def _chosen_folder() -> Path | None:
-    root = os.environ.get("REVIEWAPP_MODEL_DIR")
-    return Path(root).expanduser() / REPOSITORY.split("/")[1] if root else None
 
 
 def embed(images: list[Image.Image]) -> np.ndarray:
@@ -80,7 +57,7 @@ def describe(model: SiglipVisionModel, images: list[Image.Image], side: int) -> 
 
 def plain_model() -> SiglipVisionModel:
     """The vision tower as published, in fp32 on the CPU."""
-    folder = fetch()
+    folder = download.fetch()
     logging.set_verbosity_error()  # It would list every weight of the text tower as unused.
     logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
     return SiglipVisionModel.from_pretrained(folder, use_safetensors=True).eval()
@@ -98,10 +75,3 @@ def _model() -> SiglipVisionModel:
     for weights in model.parameters():  # Copied, so that the mapped fp32 file leaves memory.
         weights.data = weights.data.clone()
     return model
-
-
-def _download(folder: Path | None) -> Path:
-    print(f"Downloading {REPOSITORY} (0.8 GB)", file=sys.stderr, flush=True)
-    return Path(
-        snapshot_download(REPOSITORY, revision=REVISION, allow_patterns=FILES, local_dir=folder)
-    )

@@ -1,104 +1,91 @@
-"""An ensemble of linear heads for each label, on top of the backbone's vectors."""
+"""An ensemble of heads for each label, on top of the backbone's vectors."""
 
-import zlib
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-from scipy.special import expit, logsumexp
+from scipy.special import expit
+
+from worker.images import rules
 
 MEMBERS = 100
 SHIPPED = Path(__file__).parents[1] / "weights" / "elog.safetensors"
 FEWEST_ANSWERS = 3  # of yes, and of no, before a new label is scored
 
-TEXT_SHARPNESS, TEXT_WEIGHT = 60, 1.7
-# How far answers may move a head from where it starts, as the variance of a Gaussian prior.
-FREEDOM = {"described": 20.0, "shipped": 5.0, "new": 60.0}
-BALANCE = 0.6  # 0 leaves a rare label rare, and 1 weighs its yes and no answers equally
-START_SPREAD = 0.5
-DIRECTIONS = 512
-STEPS = 60
+TEXT_SHARPNESS, TEXT_WEIGHT = 60, 2.2
+LAYOUT_WEIGHT = 2  # of an embedding's second half, which carries over better to new sources
+KERNEL_WIDTH, KERNEL_WEIGHT = 3.7, 6.0  # the width is the median squared distance between images
+BIAS_FEATURE = 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Heads:
     centre: np.ndarray  # the mean vector of the shipped model's training images
+    landmarks: np.ndarray  # the centres of clusters of those images, as `scaled` gives them
     texts: np.ndarray  # the vectors of the descriptions in prompts.py
+    text_weights: np.ndarray
     described: dict[str, np.ndarray]  # for a label, which of `texts` it applies to
-    weights: dict[str, np.ndarray]  # for a label, (features + 1, MEMBERS); the last row is the bias
+    weights: dict[str, np.ndarray]  # for a label, (features, MEMBERS)
+    follows_rules: bool = True
 
     def to_bytes(self) -> bytes:
-        tensors = {"centre": self.centre, "texts": self.texts}
+        tensors = {"centre": self.centre, "texts": self.texts, "text_weights": self.text_weights}
+        tensors["landmarks"] = self.landmarks.astype(np.float16)
+        tensors["follows_rules"] = np.array([self.follows_rules])
         tensors |= {f"described/{label}": mask for label, mask in self.described.items()}
         tensors |= {f"weights/{label}": w.astype(np.float16) for label, w in self.weights.items()}
         return safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in tensors.items()})
 
-    def features(self, embeddings: np.ndarray) -> np.ndarray:
-        centred = np.asarray(embeddings, np.float32) - self.centre
-        return np.pad(centred, ((0, 0), (0, 1)), constant_values=0.5)
+    @cached_property
+    def scales(self) -> np.ndarray:
+        return np.repeat(np.array([1, LAYOUT_WEIGHT], np.float32), len(self.centre) // 2)
 
-    def text_prior(self, embeddings: np.ndarray, label: str) -> np.ndarray:
-        """Log odds that an image fits the label's descriptions rather than the others."""
-        if label not in self.described:
-            return np.zeros((len(embeddings), 1), np.float32)
-        fits = TEXT_SHARPNESS * embeddings[:, : self.texts.shape[1]] @ self.texts.T
-        mask = self.described[label]
-        odds = logsumexp(fits[:, mask], axis=1) - logsumexp(fits[:, ~mask], axis=1)
-        return (TEXT_WEIGHT * odds[:, None]).astype(np.float32)
+    def scaled(self, embeddings: np.ndarray) -> np.ndarray:
+        return (np.asarray(embeddings, np.float32) - self.centre) * self.scales
+
+    def features(self, embeddings: np.ndarray) -> np.ndarray:
+        """The scaled embedding, its likeness to each landmark, and a constant."""
+        scaled = self.scaled(embeddings)
+        joined = np.hstack([scaled, self._likeness(scaled) @ self._decorrelation])
+        return np.pad(joined, ((0, 0), (0, 1)), constant_values=BIAS_FEATURE)
+
+    def _likeness(self, scaled: np.ndarray) -> np.ndarray:
+        lengths = np.square(scaled).sum(axis=1)[:, None] + np.square(self.landmarks).sum(axis=1)
+        return np.exp((2 * scaled @ self.landmarks.T - lengths) / KERNEL_WIDTH)
+
+    @cached_property
+    def _decorrelation(self) -> np.ndarray:
+        """With this, a linear head on the likenesses is a Gaussian kernel machine (Nyström)."""
+        kernel = self._likeness(self.landmarks) + 1e-3 * np.eye(len(self.landmarks))
+        return (KERNEL_WEIGHT**0.5 * np.linalg.inv(np.linalg.cholesky(kernel)).T).astype(np.float32)
+
+    def text_priors(self, embeddings: np.ndarray) -> dict[str, np.ndarray]:
+        """By label, the log odds that an image fits its descriptions rather than the others."""
+        pooled = np.asarray(embeddings, np.float32)[:, : self.texts.shape[1]]
+        fits = TEXT_SHARPNESS * pooled @ self.texts.T + np.log(self.text_weights)
+        return {
+            label: TEXT_WEIGHT * (_summed(fits[:, mask]) - _summed(fits[:, ~mask]))
+            for label, mask in self.described.items()
+        }
+
+
+def _summed(log_terms: np.ndarray) -> np.ndarray:
+    return np.logaddexp.reduce(log_terms, axis=1, keepdims=True)
 
 
 def score_labels(
     embeddings: np.ndarray, labels: list[str], model: bytes | None
 ) -> dict[str, np.ndarray]:
-    """For each label that the model knows, sigmoid scores shaped (images, MEMBERS)."""
+    """For each label that the model knows, scores from 0 to 1, shaped (images, MEMBERS)."""
     heads = shipped() if model is None else load(model)
-    features = heads.features(embeddings)
-    return {
-        label: expit(features @ heads.weights[label] + heads.text_prior(embeddings, label))
-        for label in labels
-        if label in heads.weights
-    }
-
-
-def train_heads(
-    embeddings: np.ndarray, answers: list[dict[str, bool]], labels: list[str], seed: int = 0
-) -> bytes:
-    """A project's own model, as safetensors. A label missing from an answer is not labelled."""
-    return fit(shipped(), embeddings, answers, labels, seed).to_bytes()
-
-
-def fit(
-    start: Heads,
-    embeddings: np.ndarray,
-    answers: list[dict[str, bool]],
-    labels: list[str],
-    seed: int,
-) -> Heads:
-    """Each member is held near its own start: its weights in `start`, or else random ones."""
-    features = start.features(embeddings)
-    # Members can only move within the span of the images, whose main directions are few.
-    wide = features.astype(np.float64)
-    basis = np.linalg.eigh(wide.T @ wide)[1][:, -min(max(len(wide), 1), DIRECTIONS) :]
-    basis = basis.astype(np.float32)
-    reduced = features @ basis
-    weights = {}
-    for label in labels:
-        random = np.random.default_rng([seed, zlib.crc32(label.encode())])
-        rows = [row for row, answer in enumerate(answers) if label in answer]
-        truth = np.array([answers[row][label] for row in rows], bool)
-        if label in start.weights:
-            anchor, freedom, balance = start.weights[label], FREEDOM["shipped"], 0.0
-        elif min(truth.sum(), (~truth).sum()) >= FEWEST_ANSWERS:
-            anchor = random.normal(0, START_SPREAD, (features.shape[1], MEMBERS)).astype(np.float32)
-            freedom, balance = FREEDOM["described" if label in start.described else "new"], BALANCE
-        else:
-            continue
-        offsets = features[rows] @ anchor + start.text_prior(embeddings[rows], label)
-        counts = _bootstrap(truth, balance, random)
-        weights[label] = anchor + basis @ _descend(reduced[rows], truth, counts, offsets, freedom)
-    return replace(start, weights=weights)
+    features, priors = heads.features(embeddings), heads.text_priors(embeddings)
+    log_odds = {label: features @ w + priors.get(label, 0) for label, w in heads.weights.items()}
+    scores = {label: expit(odds) for label, odds in log_odds.items()}
+    if heads.follows_rules:
+        scores |= rules.probabilities(log_odds)
+    return {label: scores[label] for label in labels if label in scores}
 
 
 @lru_cache(maxsize=4)
@@ -108,37 +95,17 @@ def load(model: bytes) -> Heads:
     def group(prefix: str) -> dict[str, np.ndarray]:
         return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
-    weights = {label: half.astype(np.float32) for label, half in group("weights/").items()}
-    return Heads(tensors["centre"], tensors["texts"], group("described/"), weights)
+    return Heads(
+        tensors["centre"],
+        tensors["landmarks"].astype(np.float32),
+        tensors["texts"],
+        tensors["text_weights"],
+        group("described/"),
+        {label: half.astype(np.float32) for label, half in group("weights/").items()},
+        bool(tensors["follows_rules"][0]),
+    )
 
 
 @cache
 def shipped() -> Heads:
     return load(SHIPPED.read_bytes())
-
-
-def _bootstrap(truth: np.ndarray, balance: float, random: np.random.Generator) -> np.ndarray:
-    """Each answer's weight for each member. Yes and no are drawn apart, so all members see both."""
-    counts = np.zeros((len(truth), MEMBERS), np.float32)
-    for side in (truth, ~truth):
-        if size := int(side.sum()):
-            counts[side] = random.multinomial(size, np.full(size, 1 / size), MEMBERS).T
-            counts[side] *= size**-balance
-    return counts / counts.mean() if len(truth) else counts
-
-
-def _descend(
-    features: np.ndarray, truth: np.ndarray, counts: np.ndarray, offsets: np.ndarray, freedom: float
-) -> np.ndarray:
-    """Ridge logistic regression for all members at once.
-
-    Accelerated descent, scaled by a bound on the curvature, so it needs no learning rate.
-    """
-    ridge = np.eye(features.shape[1], dtype=np.float32) / freedom
-    step = np.linalg.inv(features.T @ (features * counts.mean(axis=1, keepdims=True)) / 4 + ridge)
-    moved = earlier = np.zeros((features.shape[1], MEMBERS), np.float32)
-    for turn in range(STEPS):
-        ahead = moved + turn / (turn + 3) * (moved - earlier)
-        errors = counts * (expit(features @ ahead + offsets) - truth[:, None])
-        earlier, moved = moved, ahead - step @ (features.T @ errors + ahead / freedom) / 2
-    return moved

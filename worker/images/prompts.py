@@ -104,3 +104,73 @@ PROMPTS = {
         "an abstract pattern",
     ),
 }
+
+# Rarer kinds of image, which count for less.
+RARE_WEIGHT = 0.35
+RARE_PROMPTS = {
+    ("Application",): (
+        "a screenshot of a toolbar",
+        "a screenshot of a drop-down list",
+        "a screenshot of a log viewer",
+        "a screenshot of a login window",
+        "a screenshot of a help page in a browser",
+        "a screenshot of a small control window with a few buttons",
+        "a screenshot of a properties panel in an editor",
+        "a screenshot of a list of files",
+    ),
+    ("Application", "Parameter Page"): (
+        "a dense grid of numeric entry fields and readouts on a control screen",
+        "a motor control screen with positions, limits and speeds",
+        "a screen listing power supplies with currents and on/off lights",
+        "a screenshot of an alarm table with channel names and values",
+        "a detector settings screen with many labelled values",
+    ),
+    ("Application", "Photograph"): ("a screenshot of a program showing a photo from a camera",),
+    ("Drawing",): (
+        "a cad drawing of a bracket with holes",
+        "a 3d rendering of a part on a plain background",
+        "a shaded solid model from cad software",
+        "a wireframe model",
+        "an isometric line drawing of an apparatus",
+        "a printed circuit board layout",
+        "a rendering of a robot leg",
+        "a site plan or map of a facility",
+        "assembly instructions with rendered parts",
+    ),
+    ("Diagram",): (
+        "a state machine diagram",
+        "a network topology diagram",
+        "a logic gate diagram",
+        "an optical layout with lenses, mirrors and beams",
+        "a diagram of coordinate axes and angles",
+        "a pinout diagram of a connector",
+        "a tree diagram of classes",
+        "a sequence diagram",
+        "a piping and instrumentation diagram",
+        "a diagram of a beamline's components",
+    ),
+    ("Document",): (
+        "a table of text on a white page",
+        "a page of equations",
+        "a data sheet",
+        "a photo of a printed page",
+    ),
+    ("Plot",): (
+        "a contour plot",
+        "a figure with several subplots",
+        "a polar plot",
+    ),
+    ("Photograph",): (
+        "a close-up photo of a machined part",
+        "a photo of an equipment rack",
+        "a photo with labels and arrows added",
+    ),
+}
+
+# Each description, with its labels and its weight.
+ALL_PROMPTS = [
+    (text, labels, weight)
+    for prompts, weight in ((PROMPTS, 1.0), (RARE_PROMPTS, RARE_WEIGHT))
+    for labels, texts in prompts.items()
+    for text in texts
+]

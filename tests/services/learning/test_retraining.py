@@ -30,8 +30,8 @@ def arrive(project, count, user=None):
     items = []
     for _ in range(count):
         applies = random.random() < 0.5
-        embedding = np.random.default_rng(random.getrandbits(32)).normal(0, 0.2, WIDTH)
-        embedding[: WIDTH // 2] += 0.5 if applies else -0.5
+        embedding = np.random.default_rng(random.getrandbits(32)).normal(0, 0.02, WIDTH)
+        embedding[: WIDTH // 2] += 0.05 if applies else -0.05
         items.append(make_embedded(project, embedding.astype(np.float32)))
         if user and items[-1].state == "review":
             answer(items[-1], user, blind=True, Beam=applies)

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from reviewapp.schema.builtin import ELOG_LABELS
 from tests.worker.files.samples import picture
 from worker.device import device, threads
-from worker.images import backbone
+from worker.images import backbone, download
 from worker.images.heads import score_labels
 
 
@@ -52,13 +52,13 @@ def test_the_batch_shrinks_when_a_gpu_runs_out_of_memory(monkeypatch):
 
 
 def test_a_model_on_disk_needs_no_download(monkeypatch, tmp_path):
-    cached = backbone.fetch()
-    monkeypatch.delattr(backbone, "snapshot_download")
-    assert backbone.fetch() == cached
+    cached = download.fetch()
+    monkeypatch.delattr(download, "snapshot_download")
+    assert download.fetch() == cached
     folder = tmp_path / "siglip-base-patch16-224"
     folder.symlink_to(cached)
     monkeypatch.setenv("REVIEWAPP_MODEL_DIR", str(tmp_path))
-    assert backbone.fetch() == folder
+    assert download.fetch() == folder
 
 
 def test_device_and_threads_follow_the_environment(monkeypatch):

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from reviewapp.schema.builtin import ELOG_LABELS
-from worker.images.heads import MEMBERS, score_labels, shipped, train_heads
+from worker.images import rules
+from worker.images.fitting import train_heads, train_linear
+from worker.images.heads import MEMBERS, load, score_labels, shipped
 
 LABELS = [label.name for label in ELOG_LABELS]
 
@@ -67,3 +69,31 @@ def test_the_seed_decides_the_model():
     answers = [{"Leak": bool(yes)} for yes in truth]
     first, again, other = (train_heads(vectors, answers, ["Leak"], seed) for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_the_built_in_labels_keep_their_rules():
+    def said(**log_odds):
+        odds = {label: np.array([log_odds.get(label.split()[0], -9.0)]) for label in LABELS}
+        return [label for label, score in rules.probabilities(odds).items() if score > 0.5]
+
+    assert said(Drawing=-1.0) == ["Drawing"]
+    assert said(Parameter=3.0, Application=-1.0, Plot=9.0) == LABELS[:3]
+    assert said(Undefined=1.0, Photograph=3.0) == ["Photograph"]
+
+
+@pytest.mark.parametrize(("others", "follows"), [("Plot", True), ("no label", False)])
+def test_a_project_with_other_conventions_drops_the_rules(others, follows):
+    vectors, truth = two_kinds(20)
+    answers = [{each: each == ("Drawing" if yes else others) for each in LABELS} for yes in truth]
+    assert load(train_heads(vectors, answers, LABELS)).follows_rules == follows
+
+
+def test_a_description_tells_what_a_few_answers_cannot():
+    (vectors, truth), (unseen, expected) = two_kinds(6), two_kinds(200, seed=1)
+    trait = (unseen[expected].mean(axis=0) - unseen[~expected].mean(axis=0))[:768]
+
+    def share_right(direction):
+        weights = train_linear(vectors, truth, direction).mean(axis=1)
+        return ((unseen @ weights[:-1] + weights[-1] > 0) == expected).mean()
+
+    assert share_right(trait) > max(share_right(0 * trait), 0.95)
