@@ -47,6 +47,10 @@ services:
     <<: *app
     command: work --queues training
 
+  search:
+    <<: *app
+    command: work --queues search
+
   worker:
     <<: *app
     profiles: [cpu]

@@ -24,6 +24,7 @@ class Command(AppCommand):
             ("web", "--host", host, "--port", str(port)),
             *scoring_workers(gpus()),
             ("work", "--queues", "training"),
+            ("work", "--queues", "search"),
             ("sweep",),
         ]
         supervise(commands, self.say, once=[("fetch_models",)])

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 # Each job is a Celery task and a queue of the same name.
 TRAINING = "training"
 JOBS = (Kind.DOCUMENTS.value, Kind.IMAGES.value, TRAINING)
+SEARCH = "search"  # has a queue of questions, which services.sight reads without Celery
 SWEEPING = "sweeping"  # has a heartbeat, but no queue
 RESEND_AFTER = timedelta(seconds=10)
 HEARTBEAT_SECONDS = 5

@@ -66,7 +66,9 @@ def _workers() -> str:
     wanted = (*jobs.JOBS, jobs.SWEEPING)
     if problems := [f"{job}: {problem}" for job in wanted if (problem := jobs.problem_with(job))]:
         raise Refused(" ".join(problems))
-    return f"running for {', '.join(wanted)}"
+    if jobs.has_worker(jobs.SEARCH):
+        return f"running for {', '.join((*wanted, jobs.SEARCH))}"
+    return f"running for {', '.join(wanted)}; search by sight needs `work --queues search` too"
 
 
 def _disk() -> str:

@@ -46,7 +46,7 @@ class DatabaseCollector:
             waiting.add_metric([project.slug], audit_sampling.open_audits(project).count())
             calibration = live_versions.calibration_of(live_versions.live(project))
             share.add_metric([project.slug], live_versions.certificate(calibration).untouched)
-        for job in (*jobs.JOBS, jobs.SWEEPING):
+        for job in (*jobs.JOBS, jobs.SEARCH, jobs.SWEEPING):
             alive.add_metric([job], not jobs.problem_with(job))
         yield from (items, wait, waiting, share, alive)
 
