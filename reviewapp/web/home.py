@@ -15,7 +15,7 @@ from reviewapp.web.common.access import Request, allow
 def home(request: Request) -> HttpResponse:
     user, projects = request.user, access.projects_of(request.user)
     if (user.is_submitter or user.is_viewer) and len(projects) == 1:
-        return redirect("overview", projects[0].slug)
+        return redirect("send" if user.is_submitter else "browse", projects[0].slug)
     cards = [(each, None if user.is_submitter else status.count_states(each)) for each in projects]
     return render(request, "home.html", {"projects": cards})
 

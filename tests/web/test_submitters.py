@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from email.message import EmailMessage
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -60,24 +61,31 @@ def test_each_sees_only_what_they_sent(receipts, ann, bo, api, site):
 
 
 def test_sending_someone_elses_bytes_shows_nothing_and_changes_nothing(receipts, ann, bo, admin):
-    item, client = receipt_of(ann, receipts, b"same", vendor="Clinic"), client_of(bo)
+    data = b"%PDF-1.4 the same bytes"
+    item, client = receipt_of(ann, receipts, data, vendor="Clinic"), client_of(bo)
     with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
-        archive.writestr("copy.png", b"same")
+        archive.writestr("copy.png", data)
     sentence = "Someone else has already sent this file, so it was not added again."
+    message = EmailMessage()
+    message["From"], message["Subject"] = "bo@lab.test", "Receipt"
+    message.add_attachment(data, "application", "pdf", filename="copy.pdf")
     for address in (ITEMS, "/projects/receipts/upload"):
-        refusal = upload(client, address, "copy.png", b"same")
-        assert (refusal.status_code, refusal.json()["detail"]) == (409, sentence)
+        for name, sent in ("copy.pdf", data), ("copy.eml", message.as_bytes()):
+            refusal = upload(client, address, name, sent)
+            assert (refusal.status_code, refusal.json()["detail"]) == (409, sentence)
     for address in ("/api/projects/receipts/archives", "/projects/receipts/upload"):
         found = upload(client, address, "all.zip", zipped.getvalue()).json()
         assert not found["present"] and found["problems"] == [f"copy.png: {sentence}"]
     assert Item.objects.get().submitted_by == ann and not item.other_sources.exists()
-    assert client.get(ITEMS).json()["items"] == []
+    assert not item.origins.exists()
+    for query in ("", "?q=clinic"):
+        assert client.get(ITEMS + query).json()["items"] == []
 
     answer(item, admin)
     batches.close(receipts, admin)
     deletion.delete(item.pk, force=True)
     assert Item.objects.get().submitted_by is None
-    refusal = upload(client, ITEMS, "copy.png", b"same").json()["detail"]
+    refusal = upload(client, ITEMS, "copy.png", data).json()["detail"]
     assert refusal == "This file has been sent before, so it is not taken again."
 
 
@@ -95,7 +103,8 @@ def test_their_own_item_tells_nothing_of_others(receipts, ann, bo, admin, api):
     answer(item, admin)
     page = client.get(address).text
     assert "9.00" in page and "secret" not in page and "admin" not in page
-    assert client.get(f"{address}/pages/0").status_code == 200
+    for picture in ("pages/0", "thumbnail"):
+        assert client.get(f"{address}/{picture}").status_code == 200
 
 
 def test_parts_and_moved_copies_keep_their_submitter(receipts, invoices, ann, admin):

@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from reviewapp.models import Closure, Item, Review, State
 from reviewapp.services.accounts import access
-from reviewapp.services.accounts.access import UPLOADERS
+from reviewapp.services.accounts.access import FILE_READERS
 from reviewapp.services.review import apply_reviews, reviews, submit
 from reviewapp.web import submissions
 from reviewapp.web.common.access import Request, allow
@@ -24,10 +24,12 @@ ACTS: dict[str, str] = {
 }
 
 
-@allow(UPLOADERS)
+@allow(FILE_READERS)
 def item_page(request: Request, item: Item) -> HttpResponse:
     if request.user.is_submitter:
         return submissions.own_item(request, item)
+    if request.user.is_viewer:  # following a link that a reviewer has passed on
+        return redirect("view", item.pk)
     user, visible = request.user, access.items_of(request.user)
     last = reviews.standing(item.reviews.all()).last()
     context: dict[str, Any] = {
