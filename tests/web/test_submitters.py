@@ -47,6 +47,7 @@ def upload(client, address, name, data):
 
 def test_each_sees_only_what_they_sent(receipts, ann, bo, api, site):
     first = upload(client_of(ann), ITEMS, "taxi.png", b"a").json()
+    assert first["submitted_by"] == "ann", first
     upload(client_of(bo), "/projects/receipts/upload", "hotel.png", b"b")
     assert [each["submitted_by"] for each in api.get(ITEMS).json()["items"]] == ["ann", "bo"]
     client = client_of(ann)
