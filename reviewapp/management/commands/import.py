@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from reviewapp.schema.labels import TABLE
 from reviewapp.services.common import jobs
 from reviewapp.services.common.errors import Refused, StorageFailed
 from reviewapp.services.intake import listings, uploads
+from reviewapp.services.intake.entry_tables import Entries
 from reviewapp.services.review import history
 
 
@@ -19,7 +21,9 @@ class Command(AppCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--project", required=True, metavar="SLUG")
-        parser.add_argument("--date-order", choices=["dmy", "mdy"], help=f"of dates in {TABLE}")
+        parser.add_argument(
+            "--date-order", choices=["dmy", "mdy"], help="of dates in the CSV files"
+        )
         parser.add_argument("--ignore-labels", action="store_true", help=f"do not read {TABLE}")
         parser.add_argument("folder", type=Path)
 
@@ -39,7 +43,12 @@ class Command(AppCommand):
                     self.say(f"{table} is not read: only {folder / TABLE} is.")
         for sentence in listings.hidden_files(path for path in listed if path not in known):
             self.say(sentence)
-        files = set(listed) - listings.label_files(listed)
+        tables = set(filter(listings.is_entry_table, listed))
+        project.date_order = options["date_order"] or project.date_order  # for this run only
+        entries = Entries(project, {each: partial((folder / each).open, "rb") for each in tables})
+        for sentence in entries.missing_from(listed):
+            self.say(sentence)
+        files = set(listed) - listings.label_files(listed) - tables
         paths = [path for path in files if path in known or not listings.is_side_file(path)]
         random.shuffle(paths)  # the worker starts at once, and must meet a fair sample first
         counts: Counter[str] = Counter()
@@ -47,7 +56,9 @@ class Command(AppCommand):
         for path in tqdm(paths, unit="file"):
             try:
                 with (folder / path).open("rb") as file:
-                    outcomes, problems = history.import_file(project, path, file, known.get(path))
+                    outcomes, problems = history.import_file(
+                        project, path, file, known.get(path), entries
+                    )
                 counts.update(outcomes)
             except StorageFailed:
                 raise

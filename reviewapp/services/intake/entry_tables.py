@@ -2,21 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, time
 from functools import lru_cache
+from itertools import product
+from pathlib import Path
 from typing import IO, cast
 
 from django.utils import timezone
 
-from reviewapp.models import Origin, Project
+from reviewapp.models import Item, Origin, Project
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import DateOrder
 from reviewapp.schema.label_sheets import NOT_A_LABEL, ROUNDED_NUMBER, InvalidTable, stream_sheet
 from reviewapp.schema.labels import ENTRIES
+from reviewapp.schema.values import clean_text
 from reviewapp.schema.values.dates import date_order_of, parse_date
 from reviewapp.services.common.errors import Refused
-from reviewapp.services.intake import listings, uploads
+from reviewapp.services.intake import listings, origins, uploads
 
 # Each column by the folded names that it may have.
 COLUMNS = {
@@ -28,6 +31,7 @@ COLUMNS = {
     "title": "title", "subject": "title",
 }  # fmt: skip
 WANTED = "a “file” column, and any of “id”, “link”, “date”, “author” and “title”"
+WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # as data tools write a column that has empty cells
 TIME = re.compile(
     r"(?:(?<=\d)T)?(?<!\d)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?",
@@ -49,14 +53,32 @@ def read(project: Project, open_table: Opener) -> Iterator[tuple[str, Origin]]:
             raise Refused(f"{ENTRIES}, row {number}: {problem}") from problem
 
 
-def by_file(project: Project, open_table: Opener) -> dict[str, list[Origin]]:
-    found: dict[str, list[Origin]] = {}
-    for name, origin in read(project, open_table):
-        found.setdefault(name, []).append(origin)
-    return found
+class Entries:
+    """The tables that came with a ZIP or folder. Each names files from where it lies."""
+
+    def __init__(self, project: Project, tables: Mapping[Path, Opener]) -> None:
+        self.by_file: dict[str, list[Origin]] = {}
+        for path, open_table in tables.items():
+            for name, origin in read(project, open_table):
+                self.by_file.setdefault(file_key(path.parent / name), []).append(origin)
+
+    def link_of(self, path: Path) -> str:
+        return next((origin.url for origin in self.by_file.get(file_key(path), [])), "")
+
+    def record(self, path: Path, item_ids: Iterable[int]) -> None:
+        for item_id, origin in product(item_ids, self.by_file.get(file_key(path), [])):
+            origins.record(Item(pk=item_id), origin)
+
+    def missing_from(self, paths: Iterable[Path]) -> list[str]:
+        """A sentence for each listed file that is not among these."""
+        missing = self.by_file.keys() - set(map(file_key, paths))
+        return [
+            f"{clean_text(name)}: {ENTRIES} lists this file, but it is not there."
+            for name in sorted(missing)
+        ]
 
 
-def file_key(name: object) -> str:
+def file_key(name: str | Path) -> str:
     """A path as it is compared. macOS stores "ä" as "a" and an accent."""
     return listings.inner_path(unicodedata.normalize("NFC", str(name))).as_posix()
 
@@ -84,7 +106,7 @@ def _origin(row: dict[str, str], order: DateOrder | None) -> Origin:
         raise InvalidValue(f"the link “{row['link']}” must start with http:// or https://.")
     return Origin(
         kind=Origin.Kind.LOGBOOK,
-        external_id=entry_id,
+        external_id=WHOLE_NUMBER.sub(r"\1", entry_id),
         url=link,
         date=parse_moment(row["date"], order) if row.get("date") else None,
         author=row.get("author", ""),

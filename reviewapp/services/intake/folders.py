@@ -152,6 +152,9 @@ def _listed(folder: Path, problems: list[str]) -> Iterator[tuple[str, Path]]:
             if Path(name) in labels:
                 problems.append(f"{path.relative_to(folder)}: {archives.TABLE_NOT_READ}")
                 continue
+            if listings.is_entry_table(Path(name)):
+                problems.append(f"{path.relative_to(folder)}: {listings.ENTRIES_NOT_READ}")
+                continue
             if listings.is_side_file(Path(name)) or name.lower().endswith(UNFINISHED):
                 continue
             with suppress(OSError):  # it has just gone

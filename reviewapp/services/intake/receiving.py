@@ -3,13 +3,14 @@
 import io
 import random
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from reviewapp.models import Item, Project, User
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common.errors import Refused, StorageFailed
-from reviewapp.services.intake import archives, origins, uploads
+from reviewapp.services.intake import archives, entry_tables, listings, origins, uploads
 from reviewapp.services.intake.mail import documents
 
 
@@ -67,18 +68,35 @@ def add_archive(
 ) -> Received:
     """Each item's source is its path in the ZIP."""
     uploads.check_open(project)
-    files, received = list(archive.files), Received()
+    files = [each for each in archive.files if not listings.is_entry_table(each[0])]
+    entries, received = _entries_in(project, archive), Received()
     if bulk := len(files) >= archives.BULK_FROM:
         random.shuffle(files)  # the worker starts at once, and must meet a fair sample first
 
     def take(path: Path, content: IO[bytes]) -> None:
         source = path.as_posix()
-        one = add(project, path.name, content, source=source, submitted_by=submitted_by, bulk=bulk)
+        place = {"source": source, "source_url": entries.link_of(path)}
+        one = add(project, path.name, content, **place, submitted_by=submitted_by, bulk=bulk)
+        entries.record(path, one.added + one.present)
         received.added += one.added
         received.present += one.present
         received.problems += [f"{clean_text(source)}: {problem}" for problem in one.problems]
 
     refused = archive.unpack(files, take)
-    received.problems += refused
-    received.problems += [f"{path}: {archives.TABLE_NOT_READ}" for path, _ in archive.tables]
+    received.problems += refused + entries.missing_from(path for path, _ in files)
+    labels = [path for path, _ in archive.tables if not listings.is_entry_table(path)]
+    received.problems += [f"{path}: {archives.TABLE_NOT_READ}" for path in labels]
     return received
+
+
+def _entries_in(project: Project, archive: archives.Archive) -> entry_tables.Entries:
+    tables: dict[Path, entry_tables.Opener] = {}
+
+    def keep(path: Path, content: IO[bytes]) -> None:
+        tables[path] = partial(io.BytesIO, content.read())
+
+    members = [each for each in archive.files + archive.tables if listings.is_entry_table(each[0])]
+    archive.unpack(members, keep)
+    if unread := [path for path, _ in members if path not in tables]:
+        raise Refused(f"{clean_text(unread[0].as_posix())} cannot be unpacked from this ZIP.")
+    return entry_tables.Entries(project, tables)

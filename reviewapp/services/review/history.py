@@ -5,17 +5,19 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from reviewapp.models import Item, LabelledUpload, Project, Review, State
+from reviewapp.models import Item, LabelledUpload, Project, Review, StagedFile, State
 from reviewapp.schema.fields import FieldType, Value
 from reviewapp.schema.values import same_value
 from reviewapp.services.common.errors import Conflict, Refused, StorageFailed
-from reviewapp.services.intake import receiving, staging, uploads
+from reviewapp.services.intake import listings, receiving, staging, uploads
+from reviewapp.services.intake.entry_tables import Entries, Opener
 from reviewapp.services.intake.mail import documents
 from reviewapp.services.review import apply_reviews, reviews
 
@@ -33,19 +35,25 @@ class Imported(StrEnum):
 
 
 def import_file(
-    project: Project, path: Path, file: IO[bytes], answers: Mapping[str, Value] | None
+    project: Project,
+    path: Path,
+    file: IO[bytes],
+    answers: Mapping[str, Value] | None,
+    entries: Entries,
 ) -> tuple[list[Imported], list[str]]:
     """What became of the file, or of each document in an e-mail, and why any was left out.
 
     Raises Conflict if the file is here already, and its labels would overrule someone.
     """
-    place = {"source": path.as_posix(), "bulk": True}
+    place = {"source": path.as_posix(), "source_url": entries.link_of(path), "bulk": True}
     if not answers:
         received = receiving.add(project, path.name, file, **place)
+        entries.record(path, received.added + received.present)
         outcomes = [Imported.NEW] * len(received.added) + [Imported.PRESENT] * len(received.present)
         return outcomes, received.problems
     document = documents.only_document(project, path.name, uploads.read_limited(file))
     item, is_new = receiving.add_document(project, document, known_answers=answers, **place)
+    entries.record(path, [item.pk])
     return [Imported.NEW_WITH_LABELS if is_new else _label(item.pk, answers)], []
 
 
@@ -114,13 +122,20 @@ def import_staged() -> None:
     files = upload.files.exclude(pk__in=[each.pk for each in tables])
     folders = {Path(each.path).parent for each in tables}
     folder = folders.pop() if len(folders) == 1 else Path()
+    try:
+        entries = _entries_among(upload.project, tables, folder)
+    except Refused as problem:
+        staging.finish(upload, error=str(problem))
+        return
     # In random order: the worker starts at once, and must meet a fair sample first.
     for done, staged in enumerate(files.order_by("?"), upload.done + 1):
         path = Path(staged.path)
         source = path.relative_to(folder) if path.is_relative_to(folder) else path
         try:
             content = io.BytesIO(staging.content_of(staged))
-            outcomes, problems = import_file(upload.project, source, content, staged.answers)
+            outcomes, problems = import_file(
+                upload.project, source, content, staged.answers, entries
+            )
             counts.update(outcomes)
         except StorageFailed:
             raise  # the file stays, and is tried again when the claim runs out
@@ -133,3 +148,12 @@ def import_staged() -> None:
             staging.release(upload)
             return
     staging.finish(upload)
+
+
+def _entries_among(project: Project, tables: list[StagedFile], folder: Path) -> Entries:
+    openers: dict[Path, Opener] = {
+        Path(each.path).relative_to(folder): partial(io.BytesIO, staging.content_of(each))
+        for each in tables
+        if listings.is_entry_table(Path(each.path))
+    }
+    return Entries(project, openers)
