@@ -18,7 +18,7 @@ class User(AbstractUser):
     sso_subject = models.CharField(max_length=255, blank=True)
     sso_role = models.CharField(max_length=10, blank=True)
 
-    class Meta(AbstractUser.Meta):  # type: ignore[name-defined]
+    class Meta(AbstractUser.Meta):
         constraints = [
             models.UniqueConstraint(
                 "sso_issuer",

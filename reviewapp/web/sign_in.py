@@ -12,7 +12,7 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -54,8 +54,6 @@ def begin(request: Request) -> HttpResponse:
 
 def begin_connecting(request: Request) -> HttpResponse:
     """For the account page's form."""
-    if not settings.OIDC:
-        raise Http404
     with showing_refusal(request):
         # Asking again keeps a colleague's open session at the provider from being connected.
         purpose = {"connect": request.user.pk}

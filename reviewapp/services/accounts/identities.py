@@ -13,12 +13,18 @@ from django.conf import settings
 from django.db import transaction
 
 from reviewapp.models import Project, User
-from reviewapp.project.oidc import ROLES
+from reviewapp.project.oidc import ROLES, Provider
 from reviewapp.services.accounts import people
 from reviewapp.services.common.errors import Refused
 
 Claims = Mapping[str, Any]
 LONGEST_NAME = 140  # leaves room for a number
+
+
+def configured() -> Provider:
+    if not settings.OIDC:
+        raise Refused("Single sign-on is not set up here.")
+    return settings.OIDC
 
 
 @transaction.atomic
@@ -27,7 +33,7 @@ def account_for(claims: Claims) -> User:
     identity, role = _identity(claims), _role(claims)
     if not (user := User.objects.filter(**identity).first()):
         user = User.objects.create_user(_free_name(claims), role=role, sso_role=role, **identity)
-        user.projects.set(Project.objects.filter(slug__in=settings.OIDC.projects, removal=None))
+        user.projects.set(Project.objects.filter(slug__in=configured().projects, removal=None))
     if not user.is_active:
         raise Refused("Your account here is switched off. An admin can switch it on.")
     # A role that an admin chose stands until the person's groups give another than they last did.
@@ -60,7 +66,7 @@ def disconnect(user: User) -> None:
 
 def groups_in(claims: Claims) -> list[Any] | None:
     """None if the claim is missing. Its name may be a path, such as `realm_access.roles`."""
-    name = settings.OIDC.groups_claim
+    name = configured().groups_claim
     found: Any = claims
     for key in [name] if name in claims else name.split("."):
         found = found.get(key) if isinstance(found, Mapping) else None
@@ -87,8 +93,8 @@ def _identity(claims: Claims) -> dict[str, Any]:
 
 def _role(claims: Claims) -> str:
     groups = groups_in(claims) or []
-    roles = [role for group, role in settings.OIDC.group_roles if group in groups]
-    if not (role := min(roles, key=ROLES.index, default=settings.OIDC.default_role)):
+    roles = [role for group, role in configured().group_roles if group in groups]
+    if not (role := min(roles, key=ROLES.index, default=configured().default_role)):
         raise Refused("You are in none of the groups that may use this app.")
     return role
 

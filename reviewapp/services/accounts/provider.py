@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest
 
 from reviewapp.services.accounts import identities
@@ -36,7 +35,7 @@ def finish(request: HttpRequest) -> tuple[identities.Claims, dict[str, Any]]:
         token = client.authorize_access_token(request)
         claims = token["userinfo"]  # Authlib's name for the ID token's claims
         # Some providers keep names and groups out of the ID token.
-        lacks_groups = settings.OIDC.group_roles and identities.groups_in(claims) is None
+        lacks_groups = identities.configured().group_roles and identities.groups_in(claims) is None
         if (lacks_groups or not identities.name_in(claims)) and client.server_metadata.get(
             "userinfo_endpoint"
         ):
@@ -47,14 +46,14 @@ def finish(request: HttpRequest) -> tuple[identities.Claims, dict[str, Any]]:
 def check() -> str:
     """For `doctor`, which shows whatever this raises."""
     _client().fetch_jwk_set()
-    return f"{settings.OIDC.issuer} answers, with its keys"
+    return f"{identities.configured().issuer} answers, with its keys"
 
 
 def _client() -> Any:
     """A new one each time, so that a change of the provider's keys needs no restart."""
     from authlib.integrations.django_client import OAuth  # large, and many sites never need it
 
-    provider = settings.OIDC
+    provider = identities.configured()
     return OAuth().register(
         "provider",
         client_id=provider.client_id,
