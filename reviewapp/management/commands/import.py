@@ -1,3 +1,4 @@
+import io
 import random
 from collections import Counter
 from functools import partial
@@ -45,7 +46,7 @@ class Command(AppCommand):
             self.say(sentence)
         tables = set(filter(listings.is_entry_table, listed))
         project.date_order = options["date_order"] or project.date_order  # for this run only
-        entries = Entries(project, {each: partial((folder / each).open, "rb") for each in tables})
+        entries = Entries(project, {each: partial(io.FileIO, folder / each) for each in tables})
         for sentence in entries.missing_from(listed):
             self.say(sentence)
         files = set(listed) - listings.label_files(listed) - tables

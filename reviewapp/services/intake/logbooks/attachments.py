@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, time
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import quote
@@ -48,7 +48,8 @@ class Attachment:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Attachment":
-        return cls(**saved | {"date": saved["date"] and datetime.fromisoformat(saved["date"])})
+        date = saved["date"] and datetime.fromisoformat(saved["date"])
+        return replace(cls(**saved), date=date)
 
     @property
     def key(self) -> str:

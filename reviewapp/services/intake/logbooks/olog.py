@@ -100,7 +100,7 @@ class Olog:
         if start < EPOCH + timedelta(days=1):
             return {}
 
-        def terms(zone: timedelta) -> dict[str, str]:
+        def terms(zone: timedelta) -> dict[str, Any]:
             return {"start": f"{start.astimezone(UTC) + zone:%Y-%m-%d %H:%M:%S}.000", "tz": "UTC"}
 
         def is_too_late(zone: timedelta) -> bool:
