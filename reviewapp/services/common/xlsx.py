@@ -88,11 +88,15 @@ def _fill_sheet(
         f'<col min="{at}" max="{at}" width="{each.width}" customWidth="1"/>'
         for at, each in enumerate(headings, 1)
     )
-    titles = _row("1", [each.title for each in headings], [BOLD] * len(headings))
+    titles = "".join(
+        f'<c r="{letter}1" s="{BOLD}"{_text(each.title)}</c>'
+        for letter, each in zip(LETTERS, headings, strict=False)
+    )
     size = part.write(
         f'{DECLARATION}<worksheet xmlns="{MAIN}"><sheetViews><sheetView workbookViewId="0">'
         '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>'
-        f"</sheetView></sheetViews><cols>{widths}</cols><sheetData>{titles}".encode()
+        f"</sheetView></sheetViews><cols>{widths}</cols><sheetData>"
+        f'<row r="1">{titles}</row>'.encode()
     )
     numbered = enumerate(islice(rows, ROWS_PER_SHEET), 2)
     while size < BYTES_PER_SHEET and (chunk := list(islice(numbered, ROWS_PER_WRITE))):
@@ -102,23 +106,21 @@ def _fill_sheet(
 
 def _row(number: str, cells: Sequence[Any], styles: list[int]) -> str:
     xml = [
-        f'<c r="{letter}{number}"{_content(cell, style)}</c>'
+        f'<c r="{letter}{number}"{content}</c>'
         for letter, cell, style in zip(LETTERS, cells, styles, strict=False)
-        if cell != ""
+        if (content := cell and _text(cell) if isinstance(cell, str) else _value(cell, style))
     ]
     return f'<row r="{number}">{"".join(xml)}</row>'
 
 
-def _content(cell: Any, style: int) -> str:
+def _value(cell: Any, style: int) -> str:
     """What follows a cell's address. Numbers and dates that would change are written as text."""
-    if isinstance(cell, str):
-        return _text(cell, style == BOLD)
     if isinstance(cell, Decimal):
         if len(digits := str(cell)) > EXACT_DIGITS and len(cell.as_tuple().digits) > EXACT_DIGITS:
-            return _text(digits, False)
+            return _text(digits)
     elif isinstance(cell, date):
         if cell < FIRST_DATE:
-            return _text(str(cell), False)
+            return _text(str(cell))
         digits = str(cell.toordinal() - DAY_ZERO)
     elif isinstance(cell, bool):
         return f' t="b"><v>{cell:d}</v>'
@@ -128,11 +130,10 @@ def _content(cell: Any, style: int) -> str:
 
 
 @lru_cache(maxsize=1_000)  # most cells repeat a few words, such as "the model"
-def _text(text: str, is_bold: bool) -> str:
+def _text(text: str) -> str:
     safe = NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text[:LONGEST_TEXT])
     spaces = ' xml:space="preserve"' if text != text.strip() else ""
-    style = f' s="{BOLD}"' if is_bold else ""
-    return f'{style} t="inlineStr"><is><t{spaces}>{escape(safe, quote=False)}</t></is>'
+    return f' t="inlineStr"><is><t{spaces}>{escape(safe, quote=False)}</t></is>'
 
 
 def _other_parts(names: Sequence[str], formats: Sequence[str]) -> dict[str, str]:

@@ -98,6 +98,6 @@ class LayoutForm(forms.Form):
             for name, sentence in getattr(refusal, "problems", {"": str(refusal)}).items():
                 self.add_error(name if name in self.fields else None, sentence)
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["revision"] = self.layout.revision  # type: ignore[index]
+            self.data["revision"] = self.layout.revision
             return False
         return True
