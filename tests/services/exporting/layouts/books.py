@@ -35,6 +35,8 @@ class Books:
             "tax": "19.00",
             "total": "119.00",
             "account": "4930",
+            "cost_centre": None,  # answered, or the vendor's last answer would be predicted
+            "tax_code": None,
         } | changes
         item = make_document(self.project, intake_options=intake_options, **values)
         item = answer(item, self.admin, **values)
