@@ -93,7 +93,7 @@ class Lookup:
         if code := self.by_code.get(text.casefold()):
             return code
         number = without_decimals(text).lstrip("0")  # a spreadsheet makes 420 of 0420
-        codes = sorted(self.by_text.get(fold(text)) or self.by_number.get(number, ()))
+        codes = sorted(self.by_text.get(fold(text)) or self.by_number.get(number, set()))
         if len(codes) > 1:
             raise InvalidValue(f"“{text}” could be {' or '.join(codes[:5])}. Give the code.")
         if not codes:

@@ -112,7 +112,8 @@ def replay(
 
 def _unsaved(item: Item) -> dict[str, Any]:
     """Without its id, which means nothing outside the scratch folder."""
-    return {name: getattr(item, name) for name in ("name", "state", "error", "pages")}
+    kept = ("project_id", "name", "state", "error", "pages", "vendor")
+    return {name: getattr(item, name) for name in kept}
 
 
 def tally(

@@ -42,7 +42,9 @@ def of(scope: Scope, vendor: Vendor | None, field: Field) -> Coding:
     rows = decisions.order_by("review__item__is_history", "-id").values_list(
         "review__item", "value", "review__item__is_history", "review__created_at"
     )
-    allowed = choices.allowed(field, {default and default.value, *(row[1] for row in rows)})
+    allowed = choices.allowed(
+        field, {default.value if default else None, *(row[1] for row in rows)}
+    )
     default = default if default and default.value in allowed else None
     latest: dict[int, Code] = {}
     for item_id, code, is_history, given_at in rows:

@@ -180,4 +180,5 @@ def test_a_pilot_has_the_lists_but_not_what_was_learned(coded, admin, tmp_path):
     rows = read_labelled_folder(tmp_path, specs).rows
     assert rows[0].answers == {"account": "0420"}
     results = list(pilot.replay(engine, copy, rows, seed=0, retrain=False))
+    assert results[0]["vendor_id"] == "70001"
     assert pilot.tally(specs, rows, results)[0]["account"]["unseen_wrong"] == 1
