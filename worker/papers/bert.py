@@ -8,15 +8,19 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from worker.device import device
 from worker.images.int8 import quantise
-from worker.papers.recipes import BERT_BASE
+from worker.papers.recipes import BERT_BASE, ROBERTA_BASE
 
 # A project's tagger fits these weights only.
-REVISIONS = {BERT_BASE: "cd5ef92a9fb2f889e972770a36d4ed042daf221e"}
+REVISIONS = {
+    BERT_BASE: "cd5ef92a9fb2f889e972770a36d4ed042daf221e",
+    ROBERTA_BASE: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+}
 MOST_PIECES = 4  # of a word; a link would otherwise cost as much as a sentence
 MOST_WORDS = 510 // MOST_PIECES
 BATCH_PIECES = 600
@@ -62,7 +66,7 @@ class Bert(nn.Module):
         table = self.model.get_input_embeddings().weight
         table = table - table.mean(dim=0)
         table = table @ torch.linalg.eigh(table.T @ table).eigenvectors[:, -width:]
-        table = table * GLOVE_SPREAD / table.std()
+        table = pad(table * GLOVE_SPREAD / table.std(), (0, width - table.shape[1]))
         return torch.stack([table[self._pieces(word)].mean(dim=0) for word in words])
 
     def _cut(self, word: str) -> list[int]:
@@ -82,6 +86,32 @@ class Bert(nn.Module):
             own = states[1 : 1 + int(sizes.sum())]
             means.append(torch.segment_reduce(own, "mean", lengths=sizes))
         return means
+
+
+class UpperLayers(nn.Module):
+    """The layers above the frozen ones, to be fine-tuned.
+
+    They read one vector for each word, not for each piece. That is a third less work, and the
+    frozen layers need to read each sentence only once.
+    """
+
+    def __init__(self, name: str, below: int, count: int) -> None:
+        super().__init__()
+        bert = Bert(name, below + count).eval()
+        self.layers = bert.model.encoder.layer[below:]
+        # Attention is used to the marks at a sentence's ends, whose vectors hardly vary.
+        sample = bert.tokenizer("This is a sentence.", return_tensors="pt")
+        with torch.no_grad():
+            states = bert.model(**sample, output_hidden_states=True).hidden_states
+        self.ends = nn.Parameter(states[: below + 1][-1][:, [0, -1]])
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        """Sentences × words × width, in and out."""
+        first, last = self.ends.expand(len(vectors), -1, -1).split(1, dim=1)
+        states = torch.cat([first, vectors, last], dim=1)
+        for layer in self.layers:
+            states = layer(states)
+        return states[:, 1:-1]
 
 
 @lru_cache(maxsize=1)

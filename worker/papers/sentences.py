@@ -28,6 +28,11 @@ class Sentence:
     tags: Tensor | None = None  # words × softmaxes
     vectors: Tensor | None = None  # words × width: BERT's, or pretrained word vectors
 
+    @property
+    def has_entity(self) -> bool:
+        """Tag 0 is outside every entity."""
+        return self.tags is not None and bool((self.tags > 0).any())
+
 
 class Vocabulary:
     """Keeps hashes, so that a weights file holds no text. An unknown word is read by its shape."""

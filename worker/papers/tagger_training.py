@@ -1,7 +1,7 @@
 """The one training loop of all five taggers."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -14,43 +14,46 @@ from worker.papers.sentences import IGNORED, Sentence, Vocabulary
 from worker.papers.taggers import Tagger
 
 
+def loss_by_word(logits: Tensor, truth: Tensor) -> Tensor:
+    """Each word's tag is a choice of its own. `truth` is words × softmaxes."""
+    return cross_entropy(
+        logits.flatten(0, 1), truth.flatten(), ignore_index=IGNORED, reduction="sum"
+    )
+
+
 def train(
     recipe: Recipe,
     sentences: Sequence[Sentence],
     tags: int,
     seed: int,
-    most_words: int | None = None,
     title: str = "",
+    loss_of: Callable[[Tensor, Tensor], Tensor] = loss_by_word,
 ) -> Tagger:
-    """The vocabulary holds up to `most_words`. Progress is shown when there is a `title`."""
+    """Progress is shown when there is a `title`."""
     rng = random.Random(seed)
     first = sentences[0]
     assert first.tags is not None
-    batches = [
-        [sentences[number] for number in batch]
-        for _ in range(recipe.epochs)
-        for batch in _batches(sentences, recipe.batch, rng)
-    ]
+    batches = [batch for _ in range(recipe.epochs) for batch in _epoch(sentences, recipe, rng)]
     with torch.random.fork_rng(), torch.enable_grad():
         torch.manual_seed(seed)
-        vocabulary = Vocabulary.of(sentences if recipe.words else [], most_words)
+        vocabulary = Vocabulary.of(sentences if recipe.words else [], recipe.vocabulary)
         width = 0 if first.vectors is None else first.vectors.shape[1]
         tagger = Tagger(recipe, vocabulary, first.tags.shape[1], tags, width).to(device())
         dense = [value for name, value in tagger.named_parameters() if name != "words.weight"]
-        optimizers = _optimizers(tagger, dense)
+        optimizers = _optimizers(tagger)
         tagger.train()
         for step, batch in enumerate(tqdm(batches, title, disable=not title, mininterval=2)):
             if len(batch) * len(batch[0].words) < 2:  # batch normalisation needs two
                 continue
-            truth = torch.cat([each.tags for each in batch if each.tags is not None]).flatten()
-            logits = tagger(batch).flatten(0, 2)
-            loss = cross_entropy(logits, truth.to(device()), ignore_index=IGNORED, reduction="sum")
+            truth = torch.cat([each.tags for each in batch if each.tags is not None])
+            loss = loss_of(tagger(batch).flatten(0, 1), truth.to(device()))
             (loss / recipe.batch).backward()
             torch.nn.utils.clip_grad_norm_(dense, 5.0)
             for optimizer in optimizers:
                 if recipe.optimizer == "adam":
                     pace = min((step + 1) / 20, 1 - step / len(batches))
-                    optimizer.param_groups[0]["lr"] = recipe.rate * pace
+                    for group in optimizer.param_groups:
+                        group["lr"] = group.setdefault("initial_lr", group["lr"]) * pace
                 optimizer.step()
                 optimizer.zero_grad()
     return tagger.eval()
@@ -66,6 +69,14 @@ def log_probabilities(tagger: Tagger, sentences: Sequence[Sentence]) -> Tensor:
     return torch.cat([found[number] for number in range(len(sentences))])
 
 
+def _epoch(
+    sentences: Sequence[Sentence], recipe: Recipe, rng: random.Random
+) -> list[list[Sentence]]:
+    if recipe.plain_share < 1:
+        sentences = [s for s in sentences if s.has_entity or rng.random() < recipe.plain_share]
+    return [[sentences[n] for n in batch] for batch in _batches(sentences, recipe.batch, rng)]
+
+
 def _batches(sentences: Sequence[Sentence], size: int, rng: random.Random) -> list[list[int]]:
     """Sentences of equal length go together, so nothing is padded or masked."""
     by_length: dict[int, list[int]] = {}
@@ -79,11 +90,15 @@ def _batches(sentences: Sequence[Sentence], size: int, rng: random.Random) -> li
     return rng.sample(batches, len(batches))
 
 
-def _optimizers(tagger: Tagger, dense: list[torch.nn.Parameter]) -> list[torch.optim.Optimizer]:
+def _optimizers(tagger: Tagger) -> list[torch.optim.Optimizer]:
     rate = tagger.recipe.rate
     if tagger.recipe.optimizer == "sgd":
         return [torch.optim.SGD(tagger.parameters(), rate)]
     sparse = (
         [torch.optim.SparseAdam(tagger.words.parameters(), rate)] if tagger.recipe.words else []
     )
-    return [torch.optim.Adam(dense, rate, fused=True), *sparse]
+    named = [pair for pair in tagger.named_parameters() if pair[0] != "words.weight"]
+    pretrained = [value for name, value in named if name.startswith("bert")]
+    new = [value for name, value in named if not name.startswith("bert")]
+    groups = [{"params": new, "lr": rate}, {"params": pretrained, "lr": tagger.recipe.bert_rate}]
+    return [torch.optim.Adam(groups, fused=True), *sparse]

@@ -77,6 +77,10 @@ class Tagger(nn.Module):
 
             self.bert = Bert(recipe.bert, recipe.bert_layers)
             bert_width = self.bert.width
+        if recipe.tuned_layers:
+            from worker.papers.bert import UpperLayers
+
+            self.bert_top = UpperLayers(recipe.bert, recipe.bert_layers, recipe.tuned_layers)
         if recipe.bert:
             self.project = nn.Linear(bert_width, CONTEXT_WIDTH)
             width += CONTEXT_WIDTH
@@ -101,6 +105,8 @@ class Tagger(nn.Module):
         if self.recipe.fine_tune:
             given = self.bert([sentence.words for sentence in batch])
         vectors = torch.cat(given).to(device, torch.float32) if given else torch.zeros(())
+        if self.recipe.tuned_layers:
+            vectors = self.bert_top(vectors.unflatten(0, (len(batch), -1))).flatten(0, 1)
         parts = []
         if self.recipe.words:
             embedded = self.words(self.vocabulary.rows(words, self.training).to(device))

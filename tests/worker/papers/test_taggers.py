@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from reviewapp.schema.architectures import DEFAULT, choices_for
@@ -8,6 +10,7 @@ from reviewapp.schema.reasons import Reason
 from tests.worker.documents.typed import typed
 from tests.worker.papers.generated import SLIP_FIELDS, slip
 from worker import engine
+from worker.documents.tokens.tokens import tokenize
 from worker.papers import documents
 from worker.papers.weights import architecture_of
 
@@ -46,6 +49,34 @@ def test_long_empty_and_foreign_documents_are_trained_on_and_read(architecture):
     assert engine.predict(Content(empty), FIELDS, weights)["toll"].value is None
     reading = engine.predict(Content(long), FIELDS, weights)["toll"]
     assert "5.00" in [reading.value, *(other.value for other in reading.alternatives)]
+
+
+def till_roll(seed, rows):
+    """The rows come in any order, so only its caption tells which amount is the toll."""
+    rng = random.Random(seed)
+    amounts = {caption: f"{rng.uniform(10, 99):.2f}" for caption in rows}
+    lines = [f"{caption:<20}{amount}" for caption, amount in amounts.items()]
+    return typed("\n".join(rng.sample(lines, len(lines)))), amounts
+
+
+def test_an_amount_is_known_by_the_caption_in_another_column():
+    rolls = [till_roll(seed, ["toll", "cash", "fuel", "snack", "wash"]) for seed in range(26)]
+    answered = [AnsweredDocument(text, {"toll": amounts["toll"]}) for text, amounts in rolls[:16]]
+    weights = trained("cnn", answered)
+    for text, amounts in rolls[16:]:
+        assert engine.predict(Content(text), FIELDS, weights)["toll"].value == amounts["toll"]
+
+
+def test_a_place_that_only_sometimes_repeats_the_answer_is_not_learned():
+    def paid(toll, cash):
+        return typed(f"toll:   {toll}\ncash:   {cash}")
+
+    cash = ["12.50"] * 15 + ["20.00"]
+    answered = [AnsweredDocument(paid("12.50", each), {"toll": "12.50"}) for each in cash]
+    toll = SLIP_FIELDS[1]
+    options = documents.read(trained("bilstm", answered), tokenize(paid("31.00", "50.00")), [toll])
+    assert options[toll][0].value == "31.00"
+    assert options[toll][0].probability > 0.99
 
 
 def test_with_no_answers_nothing_is_learned():
