@@ -3,16 +3,17 @@
 import csv
 import gzip
 import zlib
+from bisect import bisect
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
 
 Tagged = list[tuple[str, str]]  # a sentence's words, each with its tag
-PARTS = ("train", "dev", "test")
-_WNUT_FILES = ("wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated")
-GMB_TEST, GMB_DEV = 0.10, 0.05
+# Settings and thresholds are chosen on the "held-out" part, which is cut from the training file.
+HELD_OUT = "held-out"
+SHARES = {"wnut17": {HELD_OUT: 0.125}, "gmb": {"test": 0.10, HELD_OUT: 0.05}}
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,11 @@ class Corpus:
 
 def read_corpus(folder: Path, name: str) -> Corpus:
     if name == "gmb":
-        parts = _split(_read_gmb(folder / name / "ner_dataset.csv.gz"))
+        parts = _split(_read_gmb(folder / name / "ner_dataset.csv.gz"), SHARES[name])
     else:
-        files = zip(PARTS, _WNUT_FILES, strict=True)
-        parts = {part: _read_conll(folder / name / file) for part, file in files}
+        parts = _split(_read_conll(folder / name / "wnut17train.conll"), SHARES[name])
+        parts["dev"] = _read_conll(folder / name / "emerging.dev.conll")
+        parts["test"] = _read_conll(folder / name / "emerging.test.annotated")
     for part, sentences in parts.items():
         if not sentences:
             raise ValueError(f"{folder / name} has no sentences for the {part} part.")
@@ -60,17 +62,16 @@ def _read_gmb(file: Path) -> list[Tagged]:
     return sentences
 
 
-def _split(sentences: list[Tagged]) -> dict[str, list[Tagged]]:
+def _split(sentences: list[Tagged], shares: dict[str, float]) -> dict[str, list[Tagged]]:
     """By a hash of the text, so that a repeated sentence is never on both sides."""
 
     def lot(sentence: Tagged) -> float:
         return zlib.crc32(" ".join(word for word, _ in sentence).encode()) / 2**32
 
-    parts: dict[str, list[Tagged]] = {part: [] for part in PARTS}
+    names, ends = [*shares, "train"], list(accumulate(shares.values()))
+    parts: dict[str, list[Tagged]] = {name: [] for name in names}
     for sentence in sorted(sentences, key=lot):
-        drawn = lot(sentence)
-        part = "test" if drawn < GMB_TEST else "dev" if drawn < GMB_TEST + GMB_DEV else "train"
-        parts[part].append(sentence)
+        parts[names[bisect(ends, lot(sentence))]].append(sentence)
     return parts
 
 

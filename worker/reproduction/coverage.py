@@ -73,11 +73,11 @@ def tagged(corpus: Corpus, part: str, probabilities: np.ndarray) -> Tagged:
     return Tagged(corpus.truth(part), predicted, model, rival, data, seen_so)
 
 
-def calibrate(dev: Tagged) -> probability.Model:
+def calibrate(part: Tagged) -> probability.Model:
     """The product's probability model, with each tag as a field."""
-    right = (dev.predicted == dev.true)[dev.entities]
-    names = dev.predicted[dev.entities].tolist()
-    return probability.fit_from(UNCALIBRATED, names, _features(dev), right)
+    right = (part.predicted == part.true)[part.entities]
+    names = part.predicted[part.entities].tolist()
+    return probability.fit_from(UNCALIBRATED, names, _features(part), right)
 
 
 def calibrated(model: probability.Model, part: Tagged) -> np.ndarray:

@@ -6,18 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from worker.papers.recipes import TAGGERS, Recipe, as_published
+from worker.papers.recipes import ROBERTA_BASE, TAGGERS, Recipe, as_published
 from worker.reproduction import ner_tables
 from worker.reproduction.cache import Arrays
-from worker.reproduction.corpora import Corpus, read_corpus
+from worker.reproduction.corpora import SHARES, Corpus, read_corpus
 from worker.reproduction.coverage import tagged
 from worker.reproduction.report import Report
-from worker.reproduction.tagging import Run, probabilities
+from worker.reproduction.results import Result
+from worker.reproduction.tagging import FROM_BERT, RANDOM, Run, probabilities
 
-# Sized for one CPU core: epochs, batch, and the sentences that a tagger on BERT trains on.
-SIZES = {"wnut17": (8, 16, None), "gmb": (3, 32, 4_000)}
-EPOCHS_ON_BERT = 8  # reading each word once is the cost, and an epoch is then cheap
 SEEDS_PUBLISHED = 5
+GMB_SENTENCES_FOR_BERT = 4_000
 
 
 def reproduce(
@@ -37,8 +36,9 @@ def reproduce(
     names = list(dict.fromkeys(tagger or TAGGERS))
     if unknown := set(names) - TAGGERS.keys():
         raise ValueError(f"There is no tagger “{min(unknown)}”. Choose from: {', '.join(TAGGERS)}.")
-    corpora = [read_corpus(folder, name) for name in dict.fromkeys(dataset or SIZES)]
+    corpora = [read_corpus(folder, name) for name in dict.fromkeys(dataset or SHARES)]
     seed_range = range(seed, seed + (seeds or (SEEDS_PUBLISHED if published else 1)))
+    vectors = None if vectors == RANDOM else vectors or FROM_BERT
     for corpus in corpora:
         results, votes = {}, []
         for name in names:
@@ -58,19 +58,28 @@ def reproduce(
         ner_tables.write_tables(report, corpus, results)
 
 
-def _result(corpus: Corpus, taggers: Sequence[Arrays]) -> ner_tables.Result:
+def _result(corpus: Corpus, taggers: Sequence[Arrays]) -> Result:
     """Of the taggers' mean probabilities."""
-    dev, test = (
-        tagged(corpus, part, np.mean([each[part] for each in taggers], axis=0))
-        for part in ("dev", "test")
+    return Result(
+        {
+            part: tagged(corpus, part, np.mean([each[part] for each in taggers], axis=0))
+            for part in corpus.parts
+            if part != "train"
+        }
     )
-    return ner_tables.Result(dev, test)
 
 
 def _sized(recipe: Recipe, dataset: str, published: bool) -> Run:
+    """The settings for one CPU core, unless the published ones are asked for."""
     if published:
         return Run(as_published(recipe), 0)
-    epochs, batch, sentences = SIZES[dataset]
+    if dataset == "gmb":
+        if recipe.bert:  # Frozen: reading each word once is the cost, and an epoch is then cheap.
+            return Run(replace(recipe, epochs=8), 0, GMB_SENTENCES_FOR_BERT)
+        return Run(replace(recipe, epochs=3), 0)
+    # Two thirds of WNUT'17's sentences have no entity. They cost time, and teach a tagger to miss.
+    recipe = replace(recipe, batch=16, plain_share=0.25)
     if recipe.bert:
-        return Run(replace(recipe, epochs=EPOCHS_ON_BERT, batch=batch), 0, sentences)
-    return Run(replace(recipe, epochs=epochs, batch=batch), 0)
+        return Run(replace(recipe, bert=ROBERTA_BASE, bert_layers=6, tuned_layers=6, epochs=3), 0)
+    # Its test entities are new, so a tagger should rely on the word vectors, not learn names.
+    return Run(replace(recipe, epochs=16, vocabulary=200), 0)

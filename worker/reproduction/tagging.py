@@ -15,7 +15,7 @@ from worker.reproduction.cache import Arrays, remembered
 from worker.reproduction.corpora import Corpus, Tagged, read_vectors
 
 SHARD = 500  # sentences whose BERT vectors are kept in one file
-FROM_BERT = Path("bert")
+FROM_BERT, RANDOM = Path("bert"), Path("random")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Run:
 
 
 def probabilities(corpus: Corpus, name: str, run: Run, cache: Path) -> Arrays:
-    """`dev` and `test`, each words × tags."""
+    """For each part but the training one, words × tags."""
     parts = corpus.parts | {"train": corpus.parts["train"][: run.sentences]}
 
     def compute() -> Arrays:

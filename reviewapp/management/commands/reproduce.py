@@ -43,7 +43,11 @@ class Command(BaseCommand):
         add("--dataset", action="append", choices=["wnut17", "gmb"])
         add("--seeds", type=count, help="how many runs to average")
         add("--sentences", type=count, help="train on only so many")
-        add("--vectors", type=Path, help="300-wide word vectors as text, or `bert` for BERT's")
+        add(
+            "--vectors",
+            type=Path,
+            help="300-wide word vectors as text, `random`, or `bert` (the default)",
+        )
         add("--bert", help="another model's name on the Hugging Face hub, or its folder")
         add("--published", action="store_true", help="the thesis's own settings; needs a GPU")
         add = parser.add_argument_group("ensemble").add_argument

@@ -10,7 +10,7 @@ from worker.papers import bert
 
 @pytest.fixture(scope="session")
 def model_folder(tmp_path_factory):
-    """Holds a tiny, random BERT under the real one's name."""
+    """Holds tiny, random BERTs under the real ones' names."""
     folder = tmp_path_factory.mktemp("models")
     characters = string.ascii_letters + string.digits + string.punctuation
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
@@ -18,9 +18,10 @@ def model_folder(tmp_path_factory):
     vocabulary = {piece: number for number, piece in enumerate(pieces)}
     sizes = {"hidden_size": 64, "intermediate_size": 64, "num_attention_heads": 2}
     torch.manual_seed(0)
-    model = BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes))
-    for part in (model, BertTokenizer(vocabulary, do_lower_case=False)):
-        part.save_pretrained(folder / "bert-base-cased")
+    for name, layers in (("bert-base-cased", 1), ("roberta-base", 7)):
+        model = BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=layers, **sizes))
+        for part in (model, BertTokenizer(vocabulary, do_lower_case=False)):
+            part.save_pretrained(folder / name)
     return folder
 
 

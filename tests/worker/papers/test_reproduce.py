@@ -11,9 +11,11 @@ from django.core.management import CommandError, call_command
 from benchmarks.support.splits import elog_split
 from tests.worker.papers.generated import picture, png, tagged_sentence
 from worker.images import backbone
+from worker.papers import bert
 from worker.reproduction import elog, tagging
 from worker.reproduction.corpora import Corpus, read_corpus
 from worker.reproduction.coverage import calibrate, calibrated, tagged
+from worker.reproduction.results import Result
 
 
 @pytest.fixture
@@ -63,10 +65,34 @@ def test_ner_is_seeded_and_resumes(data, monkeypatch, capsys):
 def test_the_published_settings_and_word_vectors_train(data, model_folder):
     (data / "vectors").write_text("by " + " ".join(["0.5"] * 300))
     flags = f"--published --seeds 1 --epochs 12 --vectors {data / 'vectors'} --dataset wnut17"
-    bert = model_folder / "bert-base-cased"
-    rows = reproduce(data, f"ner --tagger cnn-char --tagger bert --bert {bert} {flags}")
+    tiny = model_folder / "bert-base-cased"
+    rows = reproduce(data, f"ner --tagger cnn-char --tagger bert --bert {tiny} {flags}")
     assert [row["tagger"] for row in rows[::6]] == ["cnn-char", "bert"]
     assert rows[0]["tec_word"] > 0.9
+
+
+def test_the_encoder_is_fine_tuned_above_its_frozen_layers(data, monkeypatch):
+    train, taggers = tagging.train, []
+    monkeypatch.setattr(
+        tagging,
+        "train",
+        lambda *given, **named: taggers.append(train(*given, **named)) or taggers[0],
+    )
+    row = reproduce(data, "ner --tagger bert --dataset wnut17 --epochs 12")[0]
+    assert row["at_thesis_error"]["dev"]["chosen"][0]["coverage"] > 0.8
+    pretrained = bert.Bert("roberta-base", 7).model.encoder.layer[6].output.dense.weight
+    [tuned] = taggers[0].bert_top.layers
+    assert 0 < (tuned.output.dense.weight.cpu() - pretrained).abs().max() < 0.02
+
+
+def test_only_hindsight_sets_its_threshold_on_the_measured_words():
+    train = [[("the", "O")]] * 2
+    parts = {"held-out": [[("a", "B-geo"), ("b", "O")]], "test": [[("c", "B-geo"), ("d", "B-geo")]]}
+    corpus = Corpus("made", {"train": train, **parts}, ["O", "B-geo"])
+    chances = np.array([[0.1, 0.9], [0.3, 0.7]])
+    result = Result({part: tagged(corpus, part, chances) for part in parts})
+    assert result.chosen("test", 0.1).coverage == 0.5
+    assert result.in_hindsight("test", 0.1).coverage == 1
 
 
 def test_ensemble_reports_each_label_and_plots(data, monkeypatch):
@@ -95,7 +121,8 @@ def test_a_mistake_is_named(data, words, message):
 
 
 def test_no_sentence_or_word_is_lost(data):
-    assert [len(part) for part in read_corpus(data, "wnut17").parts.values()] == [80] * 3
+    sizes = {name: len(part) for name, part in read_corpus(data, "wnut17").parts.items()}
+    assert sizes["train"] + sizes["held-out"] == sizes["dev"] == sizes["test"] == 80
     gmb = read_corpus(data, "gmb")
     words = [word for part in gmb.parts for word in gmb.words(part)]
     assert words.count("None") == words.count("…") == 200
