@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from reviewapp.services.review import reviews
@@ -73,3 +74,13 @@ def test_a_gap_that_the_page_did_not_show_stops_the_batch(books, admin, site):  
     reviews.submit(item.pk, admin, {"account": None})
     page = site.post("/projects/invoices/export/batches", {"layout": layout}, follow=True).text
     assert "No batch was closed" in page and "“account” is empty" in page
+
+
+def test_the_link_beside_a_missing_id_finds_that_vendor(books, site):  # noqa: F811
+    books.invoice()
+    books.invoice(vendor="Tea & Co", vendor_id=None)
+    layout = books.layout("datev", **DATEV)
+    page = site.get(f"/projects/invoices/export/layouts/{layout}/next-batch").text
+    [link] = re.findall(r'href="([^"]+)">Find the vendor', page)
+    found = site.get(link).text
+    assert "Tea &amp; Co" in found and "Müller" not in found
