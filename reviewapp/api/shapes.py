@@ -94,7 +94,7 @@ class SearchQuery(Schema):
     q: str = Field("", description="All of these words, amounts and dates. `osc*` is a prefix.")
     label: list[str] = Field([], description="May be repeated: items that have all of them.")
     vendor: str = ""
-    source: str = Field("", description="A source, or a folder of them: `linac/2024/`.")
+    source: str | None = Field(None, description="A source, or a folder of them: `linac/2024/`.")
     status: str = Field("", description="`checked`, `unchecked` or `waiting`.")
     amount_from: str = Field("", description="Of the document's total. Both ends are included.")
     amount_to: str = ""
@@ -104,8 +104,8 @@ class SearchQuery(Schema):
 
 class ItemQuery(Page, Days, SearchQuery):
     state: State | None = None
-    source: str = Field(
-        "", pattern=r"^[^\x00]*$", description="Exactly this source, or a folder if it ends in /."
+    source: str | None = Field(
+        None, pattern=r"^[^\x00]*$", description="Exactly this source, or a folder if it ends in /."
     )
 
 
