@@ -25,6 +25,7 @@ WEIGHTS = {
     "tax_id": 8.0,
     "other_tax_id": -3.0,
     "iban": 7.0,
+    "sender": 6.0,  # it came by e-mail, from someone who has sent only this vendor's documents
 }
 LIKELY = 0.5
 FEW_KNOWN = 3
@@ -64,13 +65,14 @@ class Known:
     has_tax_id: bool = False
     has_other_tax_id: bool = False
     has_iban: bool = False
+    mailed: int = 0  # its documents that came from the sender of this one
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     known: Known
     chance: float
-    chance_without_iban: float
+    chance_without_iban: float  # and without the sender, which is as easy to forge
     is_slip: bool  # what was read differs from the value as by a slip of OCR
 
     @property
@@ -88,7 +90,9 @@ def best_match(
         if must_be_printed and not (found["printed"] or found["read_alike"] == 1):
             continue
         most = _ceiling(found, len(knowns), must_be_printed)
-        without = {**found, "iban": 0.0}
+        without = {**found, "iban": 0.0, "sender": 0.0}
+        if found["sender"] and _chance({**found, "sender": 0.0}) < LIKELY:
+            most = min(most, 0.7)  # on the sender's word alone, a vendor is only suggested
         least = min(_chance(without), _ceiling(without, len(knowns), must_be_printed))
         is_slip = _alike(reading.value or "", known.value, page.is_exact) > 0.5
         matches.append(Match(known, min(_chance(found), most), least, is_slip))
@@ -133,6 +137,7 @@ def clues(
         [*map(plain, spellings), *(each.fingerprint.head for each in known.documents)]
         + [plain(answer.read) for answer in answers]
     )
+    new_words = reading.model_confidence * fmean([each not in seen for each in words] or [0])
     return {
         "base": 1.0,
         "likeness": math.sqrt(likeness),
@@ -142,10 +147,11 @@ def clues(
         "read_alike": max(_alike(read, each, page.is_exact) for each in spellings | reads),
         "numbers": min(len(numbers), 2) / 2,
         "name_gone": 0.0 if printed else fmean([each.is_printed for each in answers] or [0]),
-        "new_words": reading.model_confidence * fmean([each not in seen for each in words] or [0]),
+        "new_words": new_words,
         "tax_id": float(known.has_tax_id),
         "other_tax_id": float(known.has_other_tax_id),
         "iban": float(known.has_iban),
+        "sender": min(known.mailed, 2) / 2 * (1 - new_words),  # the page comes first
     }
 
 
@@ -170,7 +176,7 @@ def _ceiling(found: Mapping[str, float], knowns: int, must_be_printed: bool) -> 
     if found["name_gone"] > 0.5:
         has_own_numbers = found["numbers"] and knowns >= FEW_KNOWN and not must_be_printed
         is_garbled = has_own_numbers and found["likeness"] > 0.75 and found["new_words"] < 0.5
-        return 0.7 if has_id or is_garbled else 0.3
+        return 0.7 if has_id or is_garbled or found["sender"] > 0.5 else 0.3
     # With few vendors known, there is no telling yet what all of the project's documents share.
     return 0.7 if knowns < FEW_KNOWN or found["other_tax_id"] else 1.0 if has_id else 0.9
 

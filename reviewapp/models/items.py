@@ -127,6 +127,12 @@ class Item(TracksChanges):
     def __str__(self) -> str:
         return self.name
 
+    @cached_property
+    def sender(self) -> str:
+        """Of the first e-mail that brought it, if any did."""
+        origin = self.origins.filter(kind="mail").first() if self.pk else None
+        return origin.author if origin else ""
+
     @property
     def is_held(self) -> bool:
         """A hold that ends much too late was taken before the clock was set back."""

@@ -20,4 +20,7 @@ class Origin(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index("date", "item", name="by_origin_date")]
+        indexes = [
+            models.Index("author", "item", name="by_author"),
+            models.Index("date", "item", name="by_origin_date"),
+        ]

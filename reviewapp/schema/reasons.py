@@ -42,6 +42,7 @@ class Reason(StrEnum):
     MATCHED_TAX_ID = "matched_tax_id"
     MATCHED_IBAN = "matched_iban"
     MATCHED_LIKENESS = "matched_likeness"
+    MATCHED_SENDER = "matched_sender"
     USUAL_PLACE = "usual_place"
     USUAL_CURRENCY = "usual_currency"
     # How a choice was predicted.
@@ -99,6 +100,7 @@ SENTENCES = {
     Reason.MATCHED_TAX_ID: "Recognised by its tax ID.",
     Reason.MATCHED_IBAN: "Recognised by its IBAN.",
     Reason.MATCHED_LIKENESS: "Recognised from its earlier documents.",
+    Reason.MATCHED_SENDER: "Recognised from its earlier documents, and the e-mail's sender.",
     Reason.USUAL_PLACE: "Chosen by where earlier documents like this had it, or lacked it.",
     Reason.USUAL_CURRENCY: "Not clear from the page, so taken from documents like this one.",
     Reason.VENDOR_DEFAULT: "This vendor's default.",
@@ -122,6 +124,7 @@ FROM_HISTORY = frozenset(
         Reason.MATCHED_TAX_ID,
         Reason.MATCHED_IBAN,
         Reason.MATCHED_LIKENESS,
+        Reason.MATCHED_SENDER,
         Reason.USUAL_PLACE,
         Reason.USUAL_CURRENCY,
     }

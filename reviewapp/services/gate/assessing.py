@@ -64,7 +64,9 @@ class Assessor:
         }
         scope = Scope(self.project, item.pk or 0, before)
         needs_document = readings or any(each.is_choice for each in self.fields.values())
-        document = Document(scope, readings, words, self._freq_max) if needs_document else None
+        document = None
+        if needs_document:
+            document = Document(scope, readings, words, self._freq_max, item.sender)
         made: dict[str, Entry] = {}
         # Choices come last, because they follow from the vendor.
         for each in sorted(predictions, key=lambda each: self.fields[each.field_id].is_choice):

@@ -31,13 +31,16 @@ class Document:
         readings: Mapping[FieldSpec, FieldReading],
         words: Sequence[Word],
         freq_max: int,
+        sender: str,
     ) -> None:
         self.scope, self.readings, self.words = scope, readings, words
         page = Page(words)
         chosen = [words[position].text for each in readings.values() for position in each.words]
         self.counts = confirmed_counts.frequencies(scope, [*chosen, *page.fingerprint.terms])
         self.freq_max = max([freq_max, *self.counts.values()])
-        self.found = Recogniser(scope, page, readings, self.counts, self.freq_max).recognise()
+        self.found = Recogniser(
+            scope, page, readings, self.counts, self.freq_max, sender
+        ).recognise()
 
     def weigh(self, spec: FieldSpec) -> tuple[Weighed, list[Reason]]:
         if self.readings[spec].is_exact:
@@ -121,4 +124,6 @@ def _how_matched(spec: FieldSpec, match: Match) -> Reason:
         return Reason.SNAPPED
     if match.known.has_tax_id:
         return Reason.MATCHED_TAX_ID
-    return Reason.MATCHED_IBAN if match.known.has_iban else Reason.MATCHED_LIKENESS
+    if match.known.has_iban:
+        return Reason.MATCHED_IBAN
+    return Reason.MATCHED_SENDER if match.known.mailed else Reason.MATCHED_LIKENESS

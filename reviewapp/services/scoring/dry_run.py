@@ -98,10 +98,12 @@ def _load(project: Project, name: str, path: Path) -> list[tuple[Item, bytes]]:
     for left_out in contents.problems:
         log.warning("%s: %s", name, left_out)
     has_several = len(contents.documents) > 1
-    return [
-        _unsaved(project, f"{name}/{each.name}" if has_several else name, each.data)
-        for each in contents.documents
-    ]
+    loaded = []
+    for each in contents.documents:
+        item, data = _unsaved(project, f"{name}/{each.name}" if has_several else name, each.data)
+        item.sender = each.headings[0].sender
+        loaded.append((item, data))
+    return loaded
 
 
 def _unsaved(project: Project, name: str, data: bytes, error: str = "") -> tuple[Item, bytes]:

@@ -13,7 +13,7 @@ from reviewapp.models import ConfirmedDocument, Vendor
 from reviewapp.schema.fields import FieldSpec, FieldType
 from reviewapp.schema.readings import FieldReading
 from reviewapp.schema.roles import FieldRole
-from reviewapp.services.vendors import index, records
+from reviewapp.services.vendors import index, records, senders
 from reviewapp.services.vendors.records import Kind, Scope
 
 HABIT_DOCUMENTS = 6
@@ -40,7 +40,9 @@ class Recogniser:
         readings: Mapping[FieldSpec, FieldReading],
         word_counts: Mapping[str, int],
         most_count: int,
+        sender: str,
     ) -> None:
+        self.sender = sender
         self.scope, self.page, self.readings, self.word_counts = scope, page, readings, word_counts
         self.rarities = {
             term: likeness.rarity(word_counts.get(term, 0), most_count)
@@ -100,7 +102,7 @@ class Recogniser:
         return self._neighbours(others.order_by("-item_id")[:HABIT_DOCUMENTS])
 
     def _vendors(self, reading: FieldReading, neighbours: list[Neighbour]) -> list[Known]:
-        """The neighbours' vendors, and those whose name, tax id or IBAN is on the page."""
+        """The neighbours' vendors, and the sender's, and those that the page names."""
         documents = defaultdict(list)
         for each in neighbours:
             if each.vendor_id and FieldRole.VENDOR in each.answers:
@@ -112,7 +114,11 @@ class Recogniser:
         # Ids and long names say most.
         telling = sorted(owners, key=lambda each: (each[0] == Kind.SPELLING, -len(each[1]), each))
         named = dict.fromkeys(min(owners[each]) for each in telling)
-        for vendor_id in [each for each in named if each not in documents][:MOST_FETCHED]:
+        missing = [each for each in named if each not in documents][:MOST_FETCHED]
+        mailer, mailed = senders.vendor_of(self.scope, "" if reading.is_exact else self.sender)
+        if mailer and mailer not in (*documents, *missing):
+            missing.append(mailer)
+        for vendor_id in missing:
             latest = self._latest_of(vendor_id, [])
             documents[vendor_id] = [each for each in latest if FieldRole.VENDOR in each.answers]
 
@@ -126,6 +132,7 @@ class Recogniser:
                 known.has_tax_id |= kind == Kind.TAX_ID
                 known.has_iban |= kind == Kind.IBAN
         for vendor_id, known in knowns.items():
+            known.mailed = mailed if vendor_id == mailer else 0
             if tax_id and (confirmed := self.vendor_tax_ids[vendor_id]):
                 known.has_other_tax_id = records.key_of(Kind.TAX_ID, tax_id) not in confirmed
         return list(knowns.values())

@@ -11,7 +11,7 @@ BAKERY = "Rye Street Bakery GmbH\nMill Square 4 Bremen\nPhone 0421 5550123\nFres
 GARAGE = "Falcon Motors\nHarbour Road 77 Kiel\nPhone 0431 9990456\nTyres brakes servicing"
 
 
-def scan(project, text, *, ocr=0.95, sure=0.99, others=None, signals=None, **values):
+def scan(project, text, *, ocr=0.95, sure=0.99, others=None, signals=None, origin=None, **values):
     """`values` are what the model reads, and `others` its second choice for some fields."""
     words = [
         Word(word, 0, (0.1 * x, 0.03 * y, 0.1 * x + 0.09, 0.03 * y + 0.02), y, ocr)
@@ -38,7 +38,7 @@ def scan(project, text, *, ocr=0.95, sure=0.99, others=None, signals=None, **val
             signals=(signals or {}).get(field.name, {}),
         )
     content = Content(DocumentText(words, [(400, 500)]), previews=[factories._preview(words)])
-    return factories._store(project, content, raw, None)
+    return factories._store(project, content, raw, {"origin": origin})
 
 
 def entry(item, name="vendor"):

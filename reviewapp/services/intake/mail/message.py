@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from email.utils import parseaddr
 
 from reviewapp.models import Origin
 from reviewapp.schema.values import clean_text
@@ -65,8 +64,3 @@ def sender_text(name: str, address: str) -> str:
     if "@" not in address:
         return name
     return f"{name} <{address}>" if name and name.lower() != address else address
-
-
-def address_in(sender: str) -> str:
-    address = parseaddr(sender.rpartition("<")[2].removesuffix(">"))[1]
-    return address if "@" in address else ""

@@ -9,7 +9,6 @@ from cryptography.hazmat.primitives.serialization import pkcs7
 
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.intake.mail import documents, eml
-from reviewapp.services.intake.mail.message import address_in
 from tests.services.intake.mail import samples
 from tests.services.intake.mail.samples import (
     attached,
@@ -128,11 +127,7 @@ def test_names_are_decoded(bills, header):
 )
 def test_the_sender_has_one_form(written, sender):
     heading = eml.heading_of(mail(text(), sender=written, date="soon"))
-    assert (heading.sender, address_in(heading.sender), heading.date) == (
-        sender,
-        "ap@tea.test",
-        None,
-    )
+    assert (heading.sender, heading.date) == (sender, None)
 
 
 def test_a_msg_gives_its_sender_subject_and_date(bills):
