@@ -60,6 +60,7 @@ PAGES = {
     **rows(ADMINS, PROJECT, "learning/models/{number} fields fields/{field_id}"),
     **rows(ADMINS, PROJECT, "settings/remove labels.csv labelled"),
     **rows(ADMINS, PROJECT, "labelled/{upload_id} labelled/{upload_id}/files"),
+    **rows(ADMINS, PROJECT, "mailbox mailbox/act"),
     **rows(ADMINS, "/", "new-project people people/{user_id} items/{item_id}/delete"),
 }
 API = {

@@ -18,6 +18,7 @@ from reviewapp.services.common import jobs
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.intake import archives, listings, receiving, staging, uploads
+from reviewapp.services.intake.mail import mailboxes
 from reviewapp.services.projects import first_steps, status
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.common.refusals import refusing_in_json, showing_refusal
@@ -39,6 +40,7 @@ def overview(request: Request, project: Project) -> HttpResponse:
         "is_empty": not any(counts.values()),
         "has_samples": not any(counts.values()) and bool(uploads.sample_files(project)),
         "worker_problem": jobs.problem_with(project.kind),
+        "unused_messages": mailboxes.listed(project).count(),
         "undrawn": audit_sampling.undrawn(project).count(),
         "failed": items.filter(state=State.FAILED).order_by("-turn", "-id")[:LISTED],
         "latest": items.order_by("-received_at")[:LISTED],

@@ -15,7 +15,7 @@ TABS = (
     ("Vendors", REVIEWERS, {"vendors": "Vendors"}),
     ("Results", ANALYSTS, {"report": "Report", "export": "Export"}),
     ("Automation", ADMINS, {"tuning": "Tuning", "learning": "Learning"}),
-    ("Settings", ADMINS, {"settings": "Project", "fields": "Fields"}),
+    ("Settings", ADMINS, {"settings": "Project", "fields": "Fields", "mailbox": "Mailbox"}),
 )
 FOR_DOCUMENTS_ONLY = ("vendors",)
 

@@ -14,6 +14,7 @@ from reviewapp.services.common.errors import Refused
 from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders
 from reviewapp.web.common.access import Request, allow
+from reviewapp.web.settings import mailbox
 from reviewapp.web.settings.forms import CARDS
 
 LOG_ROWS = 50
@@ -64,4 +65,5 @@ def webhook(request: Request, project: Project, webhook_id: int) -> HttpResponse
 urlpatterns = [
     path("projects/<slug:slug>/settings", page, name="settings"),
     path("projects/<slug:slug>/settings/webhooks/<int:webhook_id>", webhook, name="webhook"),
+    *mailbox.urlpatterns,
 ]
