@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("reviewapp.web.report.views")),
     path("", include("reviewapp.web.export.urls")),
     path("", include("reviewapp.web.settings.views")),
+    path("", include("reviewapp.web.logbooks.views")),
     path("", include("reviewapp.web.deletion")),
     path("", include("reviewapp.web.people")),
 ]

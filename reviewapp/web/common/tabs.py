@@ -15,8 +15,13 @@ TABS = (
     ("Vendors", REVIEWERS, {"vendors": "Vendors"}),
     ("Results", ANALYSTS, {"report": "Report", "export": "Export"}),
     ("Automation", ADMINS, {"tuning": "Tuning", "learning": "Learning"}),
-    ("Settings", ADMINS, {"settings": "Project", "fields": "Fields", "mailbox": "Mailbox"}),
+    (
+        "Settings",
+        ADMINS,
+        {"settings": "Project", "fields": "Fields", "logbooks": "Logbooks", "mailbox": "Mailbox"},
+    ),
 )
+FOR_IMAGES_ONLY = ("logbooks",)
 FOR_DOCUMENTS_ONLY = ("vendors",)
 
 
@@ -37,7 +42,7 @@ def links(request: Request, project: Project) -> list[Link]:
         pages = [
             Link(page_title, root + name, name == current)
             for name, page_title in titles.items()
-            if project.has_documents or name not in FOR_DOCUMENTS_ONLY
+            if name not in (FOR_IMAGES_ONLY if project.has_documents else FOR_DOCUMENTS_ONLY)
         ]
         if pages and request.user.role in roles:
             tabs.append(Link(title, pages[0].path, current in titles, pages if pages[1:] else []))
