@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.db.models import Prefetch, Q
@@ -18,6 +18,8 @@ from reviewapp.api.shapes import (
 from reviewapp.models import Entry
 from reviewapp.services import deletion
 from reviewapp.services.accounts.access import ADMINS, EVERYONE, REVIEWERS, UPLOADERS, items_of
+from reviewapp.services.browsing import filters
+from reviewapp.services.browsing.finding import Search
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.queries import on_days
 from reviewapp.services.exporting.results import Result, result_of, visible_id
@@ -85,8 +87,13 @@ def list_items(request: HttpRequest, slug: str, query: Query[ItemQuery]) -> dict
     items = items.filter(on_days("received_at", query.first, query.last))
     if query.state:
         items = items.filter(state=query.state)
-    if query.source is not None:
+    asked = filters.parse(project, request.GET)
+    if query.source is not None and not query.source.endswith("/"):
         items = items.filter(Q(source=query.source) | Q(other_sources__source=query.source))
+        asked = replace(asked, source="")
+    if asked:
+        search = Search(project, asked, browsed=query.state is None)
+        items = items.filter(pk__in=search.first_of(items, query.cursor, query.limit + 1))
     entries = Prefetch("entries", Entry.objects.select_related("field"))
     items = items.distinct().order_by("pk").prefetch_related(entries, "origins", "submitted_by")
     found = list(items[: query.limit + 1])
