@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import Prefetch, Q
 from django.http import HttpRequest
-from ninja import Field, File, Form, Query, Router, Status, UploadedFile
+from ninja import File, Form, Query, Router, Status, UploadedFile
 
 from reviewapp.api.access import item_for, project_for, user_for
 from reviewapp.api.shapes import (
@@ -14,6 +14,7 @@ from reviewapp.api.shapes import (
     Problem,
     Unconfirmed,
     Unpacked,
+    Uploaded,
 )
 from reviewapp.models import Entry
 from reviewapp.services import deletion
@@ -27,12 +28,6 @@ from reviewapp.services.intake import archives, receiving, uploads
 from reviewapp.services.review import confirmations, reviews
 
 router = Router(tags=["items"])
-
-
-class Uploaded(ItemResult):
-    message: Unpacked | None = Field(
-        None, description="Only for an e-mail with several documents, or a file that was left out."
-    )
 
 
 @router.post(

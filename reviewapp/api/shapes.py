@@ -119,3 +119,9 @@ class Unpacked(Schema):
     added: list[int] = Field(description="The ids of the new items.")
     present: list[int] = Field(description="The ids of those that were already in the project.")
     problems: list[str] = Field(description="A sentence for each file that was refused.")
+
+
+class Uploaded(ItemResult):
+    message: Unpacked | None = Field(
+        None, description="Only for an e-mail with several documents, or a file that was left out."
+    )

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from reviewapp.models import Item
+from reviewapp.models import Item, Mailbox
 from reviewapp.services.accounts import provider
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.engine import load_engine
@@ -31,6 +31,7 @@ def examine(thorough: bool) -> Iterator[tuple[str, bool, str]]:
         "disk": _disk,
         "storage": _storage,
         "files": partial(_files, thorough),
+        "mail": _mail,
     }
     if settings.OIDC:
         checks["sign-on"] = provider.check
@@ -69,6 +70,13 @@ def _workers() -> str:
     if jobs.has_worker(jobs.SEARCH):
         return f"running for {', '.join((*wanted, jobs.SEARCH))}"
     return f"running for {', '.join(wanted)}; search by sight needs `work --queues search` too"
+
+
+def _mail() -> str:
+    boxes = Mailbox.objects.filter(project__is_active=True)
+    if failing := boxes.exclude(error="").values_list("project__slug", "error"):
+        raise Refused(" ".join(f"{slug}: {error}" for slug, error in failing))
+    return "no mailbox failed its last check" if boxes else "no mailbox is set up"
 
 
 def _disk() -> str:

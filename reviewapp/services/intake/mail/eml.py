@@ -60,6 +60,8 @@ def read(data: bytes) -> Message:
         root = _parser.parsebytes(_without_preamble(data))
         if not root.keys():
             raise Refused("This is not an e-mail: it has no headers.")
+        if sum(1 for _ in root.walk()) > MOST_PARTS:
+            raise TooManyParts
         return _message(root, 0)
     except RecursionError as error:
         raise TooManyParts from error
