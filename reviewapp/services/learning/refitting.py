@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, QuerySet
 
 from reviewapp.confidence import ensemble, probability
 from reviewapp.confidence.certificate import Certificate
-from reviewapp.models import Calibration, Extractor, Field, Project, Withdrawal
+from reviewapp.models import Calibration, Extractor, Field, Outcome, Project, Withdrawal
 from reviewapp.services.gate import vendor_holds
 from reviewapp.services.learning import certifying, evidence, promotion, withdrawing
 from reviewapp.services.projects import live_versions
 
 MOST_ANSWERS_FITTED = 50_000  # the latest
+FEW_ANSWERS = 2_000  # a model with fewer of its own also learns from those of the previous one
 MOST_ANSWERS_FOR_K = 10_000
 REFIT_AT_GROWTH = 1.02
 VERSIONS_KEPT = 200  # and every hundredth before them
@@ -105,8 +106,9 @@ def _routing_inputs(calibration: Calibration) -> tuple[object, ...]:
 
 
 def _fit_probability(extractor: Extractor, fields: list[Field]) -> dict[str, Any]:
-    latest = extractor.outcomes.order_by("-id").values_list("field_id", "features", "wrong")
-    rows = list(latest[:MOST_ANSWERS_FITTED])
+    columns = ("field_id", "features", "wrong")
+    rows = list(extractor.outcomes.order_by("-id").values_list(*columns)[:MOST_ANSWERS_FITTED])
+    rows += _inherited(extractor).values_list(*columns)[: max(0, FEW_ANSWERS - len(rows))]
     names = {field.pk: field.name for field in fields}
     return probability.fit(
         extractor.project.kind,
@@ -114,6 +116,21 @@ def _fit_probability(extractor: Extractor, fields: list[Field]) -> dict[str, Any
         [features for _, features, _ in rows],
         [not wrong for _, _, wrong in rows],
     ).to_json()
+
+
+def _inherited(extractor: Extractor) -> QuerySet[Outcome]:
+    """How the previous model fared, latest first, on items that cannot be evidence for this one.
+
+    Without it a new model's first doubts would be unlike its later ones, and prove little of them.
+    """
+    earlier = extractor.project.extractors.filter(
+        number__lt=extractor.number,
+        architecture=extractor.architecture,
+        status__in=[Extractor.Status.LIVE, Extractor.Status.RETIRED],
+    )
+    previous = earlier.order_by("number").last()
+    outcomes = Outcome.objects.filter(extractor=previous, item__lte=extractor.trained_through)
+    return outcomes.order_by("-id")
 
 
 def _fit_k(field: Field, extractor: Extractor) -> dict[str, Any] | None:

@@ -30,6 +30,7 @@ Status = Extractor.Status
 FEWEST_ITEMS = 12
 MOST_ITEMS = 5_000  # the latest; also the most new answers between two trainings
 HELD_OUT_EVERY = 6  # by item id, so that no model of the project ever trains on a held-out item
+ERRORS_IN_A_TRIAL = 10  # a shadow may gather as many audits as hold so many at the target
 LEASE = timedelta(minutes=2)
 
 
@@ -49,9 +50,14 @@ def is_due(project: Project) -> bool:
     if project.retrain_requested:
         return True
     live, *shadows = live_versions.running(project)
-    if shadows and live_versions.automation(live):
+    if shadows and live_versions.automation(live) and _is_on_trial(shadows[0]):
         return False  # a newer shadow would have to gather its evidence from nothing
     return answered_items(project).count() >= next_training_at(project)
+
+
+def _is_on_trial(shadow: Extractor) -> bool:
+    audits = live_versions.certificate(live_versions.calibration_of(shadow)).audits
+    return audits * shadow.project.target_error < ERRORS_IN_A_TRIAL
 
 
 def request(project: Project) -> None:
@@ -137,12 +143,15 @@ def retrain(engine: Engine, project: Project) -> Extractor:
     name = f"models/{project.pk}/{hashlib.sha256(weights).hexdigest()}.safetensors"
     storage.write(name, weights)
     live, *shadows = live_versions.running(project)
-    comparison, better = _compare(engine, held_out, specs, storage.weights(live.weights), weights)
-    for shadow in shadows:
-        better = (
-            better
-            and _compare(engine, held_out, specs, storage.weights(shadow.weights), weights)[1]
-        )
+
+    def compare_with(rival: Extractor) -> tuple[dict[str, Counter[str]], bool]:
+        tallies, lead = _compare(engine, held_out, specs, storage.weights(rival.weights), weights)
+        # Few answers are held out, so a tie goes to the model that learned from far more.
+        has_outgrown = rival.architecture == architecture and 0 < 2 * rival.items_used <= count
+        return tallies, lead >= 0 if has_outgrown else lead > 1
+
+    comparison, better = compare_with(live)
+    better = better and all(compare_with(shadow)[1] for shadow in shadows)
     is_chosen = architecture != live.architecture
     better = better or (live.is_placeholder and not is_chosen and not shadows)
     with transaction.atomic():
@@ -174,8 +183,8 @@ def _first_kept_as_evidence(answered: QuerySet[Item]) -> int:
 
 def _compare(
     engine: Engine, examples: list[Example], specs: list[FieldSpec], old: bytes | None, new: bytes
-) -> tuple[dict[str, Counter[str]], bool]:
-    """Each field's tally, and whether the new model wins by more than a standard deviation."""
+) -> tuple[dict[str, Counter[str]], float]:
+    """Each field's tally, and the new model's lead in standard deviations."""
     tallies: dict[str, Counter[str]] = {}
     changes: Counter[int] = Counter()
     for content, known in examples:
@@ -187,7 +196,7 @@ def _compare(
                     judged=1, before=before, after=after
                 )
                 changes[after - before] += 1
-    return tallies, changes[1] - changes[-1] > math.sqrt(changes[1] + changes[-1])
+    return tallies, (changes[1] - changes[-1]) / math.sqrt(changes[1] + changes[-1] or 1)
 
 
 def _is_right(spec: FieldSpec, raw: RawScores, answer: Value) -> bool:
