@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+from reviewapp.confidence import probability
+from reviewapp.confidence.probability import Model
 from reviewapp.models import Extractor
 from reviewapp.schema.fields import FieldSpec, FieldType, Kind
 from reviewapp.services.common.errors import Refused
@@ -96,3 +98,22 @@ def test_a_better_model_waits_in_the_shadow_until_it_is_certified(project, admin
     refitting.refit(project.pk)
     assert live_versions.live(project) == better
     assert live_versions.automation(better) > 0.5
+
+
+def test_a_tie_goes_to_a_model_that_learned_from_twice_the_answers(project, admin):
+    policy.change(project, None, {"audit_floor": 1.0})
+    arrive(project, 24, admin)
+    retraining.retrain(engine, project)
+    arrive(project, 24, admin)
+    refitting.refit(project.pk)
+    second = retraining.retrain(engine, project)
+    assert second.comparison["Beam"]["before"] == second.comparison["Beam"]["after"]
+    assert statuses(project) == ["retired", "live", "shadow"]
+
+    # Its first doubts are those that the live model's 24 right answers have earned.
+    (item,) = arrive(project, 1, admin)
+    refitting.refit(project.pk)
+    features = item.outcomes.get(extractor=second).features
+    inherited = Model.from_json(live_versions.calibration_of(second).probability)
+    alone = probability.fit(Kind.IMAGES, ["Beam"], [features], [True])
+    assert 1 - inherited.predict("Beam", features) < (1 - alone.predict("Beam", features)) * 0.8
