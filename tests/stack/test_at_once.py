@@ -65,11 +65,16 @@ def test_answers_and_a_closing_batch_at_once_all_count(receipts, admin):
 
 def test_decoding_in_threads_as_on_a_gpu_keeps_each_result_with_its_file(monkeypatch):
     def picture(width):
-        Image.new("RGB", (width, 40)).save(saved := io.BytesIO(), "PNG")
+        Image.new("RGB", (width, 40), (width, 0, 0)).save(saved := io.BytesIO(), "PNG")
         return saved.getvalue()
 
     monkeypatch.setattr(reading, "device", lambda: "cuda")
-    monkeypatch.setattr(backbone, "embed", lambda images: np.array([[i.width] for i in images]))
+
+    def embed(images):
+        assert [image.size for image in images] == [(backbone.SIDE,) * 2] * 34  # all at once
+        return np.array([image.getpixel((0, 0)) for image in images])
+
+    monkeypatch.setattr(backbone, "embed", embed)
     widths = range(40, 80)
     results = reading.read_images([picture(w) if w % 7 else b"junk" for w in widths], embed=True)
     found = [None if isinstance(each, UnreadableFile) else each.embedding[0] for each in results]

@@ -37,6 +37,11 @@ def embed(images: list[Image.Image]) -> np.ndarray:
     return torch.cat(vectors).numpy()
 
 
+def square(image: Image.Image, side: int = SIDE) -> Image.Image:
+    """As the model sees it. One that is already so stays as it is."""
+    return image.convert("RGB").resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3)
+
+
 @torch.inference_mode()
 def describe(model: SiglipVisionModel, images: list[Image.Image], side: int) -> torch.Tensor:
     """Two unit vectors, joined.
@@ -44,10 +49,7 @@ def describe(model: SiglipVisionModel, images: list[Image.Image], side: int) -> 
     The pooled output says what an image shows, and can be compared with text. The mean patch of
     the middle layers says how it is laid out, which carries over better to new sources.
     """
-    squares = [
-        image.convert("RGB").resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3)
-        for image in images
-    ]
+    squares = [square(image, side) for image in images]
     pixels = torch.from_numpy(np.array(squares)).to(model.device).permute(0, 3, 1, 2) / 127.5 - 1
     output = model(pixels.to(model.dtype), interpolate_pos_encoding=True, output_hidden_states=True)
     middle = layer_norm(torch.stack(output.hidden_states[MIDDLE_LAYERS]).float(), (WIDTH,))
