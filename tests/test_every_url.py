@@ -45,6 +45,8 @@ PAGES = {
     **rows(UPLOADERS, PROJECT, "upload send"),
     **rows(REVIEWERS, PROJECT, "samples failed queue review"),
     **rows(REVIEWERS, PROJECT, "review/grid review/hold review/undo review/ahead"),
+    **rows(REVIEWERS, PROJECT, "teach/{label_id}"),
+    **rows(ADMINS, PROJECT, "teach/{label_id}/tag"),
     **rows(REVIEWERS, ITEM, "/pages/{number}/words /retry /answer /check"),
     **rows(REVIEWERS, ITEM, "/skip /reject /escalate /move /split /undo"),
     **rows(REVIEWERS, PROJECT, "vendors vendors/{vendor_id}"),
@@ -66,7 +68,7 @@ PAGES = {
 }
 API = {
     **rows(EVERYONE, "GET /api", f"{ITEM} {PROJECT}items"),
-    **rows(READERS, f"GET /api{PROJECT}", "changes"),
+    **rows(READERS, f"GET /api{PROJECT}", "similar changes"),
     **rows(UPLOADERS, f"POST /api{PROJECT}", "items archives"),
     **rows(REVIEWERS, f"POST /api{ITEM}", "/decisions /retry"),
     **rows(ANALYSTS, f"GET /api{PROJECT}", "report export batches batches/{number}"),
@@ -107,6 +109,7 @@ def names(receipts, elog):
         "slug": receipts.slug,
         "item_id": waiting.pk,
         "field_id": receipts.fields.first().pk,
+        "label_id": elog.fields.first().pk,
         "change_id": receipts.policy_changes.get().pk,
         "webhook_id": receipts.webhooks.create(url="https://erp.test/", position=0).pk,
         "logbook_id": receipts.logbooks.create(kind="elog", location="/logbooks/demo").pk,
@@ -119,7 +122,7 @@ def names(receipts, elog):
 
 def visit(client, method, route, names):
     """The response, and whether the request wrote anything. Nothing that it wrote is kept."""
-    if route.endswith("/grid"):  # only image projects have one
+    if route.endswith("/grid") or "/teach/" in route:  # only image projects have these
         names = names | {"slug": "elog"}
     address = route.format(**names, number=0 if "/pages/" in route else 1)
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:

@@ -81,10 +81,25 @@ def train(
     return model_for(fields, architecture).train(examples, fields)
 
 
-def describe(description: str) -> np.ndarray:
-    from worker.images.descriptions import direction
+def describe(what: str | FieldSpec) -> np.ndarray:
+    from worker.images import descriptions
 
-    return direction(description)
+    return descriptions.direction(what) if isinstance(what, str) else descriptions.of_label(what)
+
+
+def train_label(label: FieldSpec, embeddings: np.ndarray, truth: np.ndarray) -> np.ndarray | None:
+    from worker.images.fitting import train_linear
+
+    return train_linear(embeddings, truth, describe(label))
+
+
+def read_image_text(data: bytes) -> str:
+    from worker.text import reading_order
+    from worker.text.read import read_pages
+
+    [(_, runs)] = read_pages(data, [0])
+    rows = reading_order.rows(runs)
+    return "\n".join(" ".join(word.text for run in row for word in run) for row in rows)
 
 
 def cut(data: bytes, pages: list[int], box: Box | None) -> bytes:

@@ -26,7 +26,7 @@ from reviewapp.services.common.engine import load_engine  # noqa: E402
 from reviewapp.services.learning import retraining  # noqa: E402
 from reviewapp.services.operations import pilot_jobs  # noqa: E402
 from reviewapp.services.operations.health import WorkerHealth  # noqa: E402
-from reviewapp.services.scoring import pipeline, self_test  # noqa: E402
+from reviewapp.services.scoring import image_text, pipeline, self_test  # noqa: E402
 from reviewapp.services.scoring.pauses import Pauses  # noqa: E402
 
 # By then, the pipeline has marked the file that hangs as failed.
@@ -48,6 +48,8 @@ def score_documents() -> None:
 @app.task(name=Kind.IMAGES.value)
 def score_images() -> None:
     _score(Kind.IMAGES)
+    with _running(SCORING_SECONDS):
+        image_text.read_next(engine)
 
 
 @app.task(name=jobs.TRAINING)

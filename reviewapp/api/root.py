@@ -3,7 +3,7 @@ from typing import Any
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
-from reviewapp.api import errors, items, layouts, operations, results
+from reviewapp.api import errors, items, layouts, operations, results, sight
 from reviewapp.api.access import TokenAuth
 from reviewapp.services.common.errors import Refused
 
@@ -29,6 +29,7 @@ api = Api(
 )
 api.add_router("", items.router)
 api.add_router("", results.router)
+api.add_router("", sight.router)
 api.add_router("", layouts.router)
 api.add_router("", operations.router)
 api.exception_handler(Refused)(errors.refused)

@@ -13,6 +13,7 @@ from reviewapp.models.exchange import (
     Webhook,
 )
 from reviewapp.models.guards import PassedError, VendorHold, Withdrawal
+from reviewapp.models.images import ImageText, TaughtLabel
 from reviewapp.models.items import Closure, Event, Item, Reading, State
 from reviewapp.models.jobs import Heartbeat, Wakeup
 from reviewapp.models.layouts import Layout
@@ -52,6 +53,7 @@ __all__ = [
     "Extractor",
     "Field",
     "Heartbeat",
+    "ImageText",
     "Item",
     "ItemFacts",
     "LabelledUpload",
@@ -78,6 +80,7 @@ __all__ = [
     "TakenFile",
     "TakenMessage",
     "Tally",
+    "TaughtLabel",
     "Token",
     "User",
     "Vendor",

@@ -29,6 +29,7 @@ class Project(models.Model):
     architecture = models.CharField(max_length=20, default=DEFAULT)  # of the models that it trains
     position = models.PositiveIntegerField(default=0)
     is_active = models.BooleanField(default=True)  # switched off, it takes no new files
+    reads_image_text = models.BooleanField(default=False)  # for search, behind all other work
 
     # The routing policy. Change it through services.learning.policy, which keeps the log.
     date_order = models.CharField(

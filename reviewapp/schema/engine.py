@@ -60,9 +60,18 @@ class Engine(Protocol):
         self, examples: list[Example], fields: Sequence[FieldSpec], architecture: str
     ) -> bytes: ...
 
-    def describe(self, description: str) -> np.ndarray:
+    def describe(self, what: str | FieldSpec) -> np.ndarray:
         """A direction along which the first half of an image's embedding measures how well it
-        fits the description. Raises EngineUnavailable if the model is not on this machine."""
+        fits a description or a label. Raises EngineUnavailable if the model is missing."""
+
+    def train_label(
+        self, label: FieldSpec, embeddings: np.ndarray, truth: np.ndarray
+    ) -> np.ndarray | None:
+        """Each member's log odds as a linear function of the embedding, or None if the answers are
+        too few. Shaped (embedding + 1, members); the last row is the bias."""
+
+    def read_image_text(self, data: bytes) -> str:
+        """Raises UnreadableFile."""
 
     def cut(self, data: bytes, pages: list[int], box: Box | None) -> bytes: ...
 

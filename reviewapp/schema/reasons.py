@@ -59,6 +59,7 @@ class Reason(StrEnum):
     LOW_CONFIDENCE = "low_confidence"
     VENDOR_CORRECTED = "vendor_corrected"
     LEFT_EMPTY = "left_empty"
+    ADDED_LATER = "added_later"
 
     @property
     def sentence(self) -> str:
@@ -115,6 +116,7 @@ SENTENCES = {
     Reason.LOW_CONFIDENCE: "The model is unsure of this.",
     Reason.VENDOR_CORRECTED: "This field has lately been wrong for this vendor.",
     Reason.LEFT_EMPTY: "This field is optional, and was left empty because the model is unsure.",
+    Reason.ADDED_LATER: "This label was added after the image was read, so no audit measures it.",
 }
 
 # These say how earlier answers replaced the value that the model read.
@@ -147,6 +149,7 @@ OVERRIDES = frozenset(Reason) - {
     Reason.UNCERTIFIED,
     Reason.LOW_CONFIDENCE,
     Reason.LEFT_EMPTY,
+    Reason.ADDED_LATER,
 }
 # These follow from the settings and the evidence of the moment, and are worked out anew each time.
 FROM_THE_GATE = frozenset({

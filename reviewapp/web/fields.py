@@ -18,6 +18,7 @@ from reviewapp.services.accounts.access import ADMINS
 from reviewapp.services.coding import choice_lists
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.learning import policy
+from reviewapp.services.new_labels import teaching
 from reviewapp.services.operations import removal
 from reviewapp.services.projects import columns, definitions
 from reviewapp.web.common.access import Request, allow
@@ -87,6 +88,8 @@ def fields(request: Request, project: Project) -> HttpResponse:
         try:
             field = definitions.add_field(project, new.spec(project.kind))
             messages.success(request, f"Added {field.title}. {_how_it_is_read(field)}")
+            if not project.has_documents and teaching.finished(project).exists():
+                return redirect("teach", project.slug, field.pk)
             if field.is_choice:
                 return redirect("field-choices", project.slug, field.pk)
             return redirect("fields", project.slug)
@@ -94,6 +97,7 @@ def fields(request: Request, project: Project) -> HttpResponse:
             new.add_error(None, str(problem))
     only = None if project.has_documents else ["name", "definition"]
     context = {"project": project, "rows": rows, "form": new, "only": only}
+    context["added_later"] = teaching.added_later(project)
     return render(request, "fields/page.html", context)
 
 

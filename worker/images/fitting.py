@@ -33,11 +33,15 @@ def train_heads(
     return fit(shipped(), embeddings, answers, labels, seed, descriptions).to_bytes()
 
 
-def train_linear(embeddings: np.ndarray, truth: np.ndarray, direction: np.ndarray) -> np.ndarray:
+def train_linear(
+    embeddings: np.ndarray, truth: np.ndarray, direction: np.ndarray
+) -> np.ndarray | None:
     """One new label's members as plain linear functions, which need no model to apply.
 
-    Shaped (embedding + 1, MEMBERS); the last row is the bias. Needs FEWEST_ANSWERS of each kind.
+    Shaped (embedding + 1, MEMBERS); the last row is the bias. None if the answers are too few.
     """
+    if not _are_enough(truth):
+        return None
     start = replace(shipped(), landmarks=shipped().landmarks[:0], described={}, weights={})
     answers = [{"": applies} for applies in truth.tolist()]
     weights = fit(start, embeddings, answers, [""], 0, {"": direction}).weights[""]
@@ -64,7 +68,7 @@ def fit(
         truth = np.array([answers[row][label] for row in rows], bool)
         if label in start.weights:
             anchor, freedom, balance = start.weights[label], FREEDOM["shipped"], 0.0
-        elif min(truth.sum(), (~truth).sum()) >= FEWEST_ANSWERS:
+        elif _are_enough(truth):
             anchor = random.normal(0, START_SPREAD, (features.shape[1], MEMBERS)).astype(np.float32)
             freedom, balance = FREEDOM["described" if label in start.described else "new"], BALANCE
         else:
@@ -76,6 +80,10 @@ def fit(
         counts = _bootstrap(truth, balance, random)
         weights[label] = anchor + basis @ _descend(reduced[rows], truth, counts, offsets, freedom)
     return replace(start, weights=weights, follows_rules=rules.are_kept_by(answers))
+
+
+def _are_enough(truth: np.ndarray) -> bool:
+    return bool(min(truth.sum(), (~truth).sum()) >= FEWEST_ANSWERS)
 
 
 def _main_directions(features: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
-from reviewapp.models import Entry, Field, Item, SearchRow, State
+from reviewapp.models import Entry, Field, ImageText, Item, SearchRow, State
 from reviewapp.schema.fields import FieldType, rows_of
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values.amounts import CANONICAL_NUMBER
@@ -41,6 +41,8 @@ def update(item: Item, entries: Sequence[Entry], *, reread: bool = False) -> Non
         row.page_terms = None
     elif row.page_terms is None:
         page = " ".join(word[0] for word in item.reading.words)
+        if not item.project.has_documents:
+            page = "".join(ImageText.objects.filter(pk=item.pk).values_list("text", flat=True))
         row.page_terms = _joined(words.terms_in([page]))
     is_shown = bool(entries) and not item.closure
     row.status = _status(item, entries) if is_shown else ""

@@ -14,10 +14,11 @@ from reviewapp.services.intake import folders, staging
 from reviewapp.services.intake.logbooks import pulling
 from reviewapp.services.intake.mail import fetching
 from reviewapp.services.learning import refitting, retraining
+from reviewapp.services.new_labels import tagging
 from reviewapp.services.operations import frozen_writers, pilot_jobs, removal
 from reviewapp.services.reporting import tallying
 from reviewapp.services.review import history
-from reviewapp.services.scoring import claims, routing
+from reviewapp.services.scoring import claims, image_text, routing
 
 
 def recover_scoring() -> None:
@@ -66,6 +67,8 @@ CHORES: dict[Callable[[], object], float] = {
     refit: 3,
     reroute: 1,
     wake_training: 15,
+    tagging.tag_earlier_images: 2,
+    image_text.Planner().queue_image_text: 5,
     tallying.catch_up: 1,
     index.rewrite_outdated: 1,
     deliveries.deliver_due: 1,

@@ -4,7 +4,7 @@ Each filled cell of a table counts as a value.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -80,6 +80,9 @@ Counted = tuple[Topic, object, int, float]  # a fact before it is dated
 
 def facts_of(rows: ItemRows, types: Types) -> list[Fact]:
     item = rows.item
+    # No audit measures a label that was added later, so the report claims nothing for it.
+    entries = [each for each in rows.entries if Reason.ADDED_LATER not in each.reasons]
+    rows = replace(rows, entries=entries)
     received = [(Topic.ITEMS, "received", 1, sum(map(_size, rows.entries)))]
     facts = _dated(item.received_at, received)
     if item.state == State.FAILED:

@@ -9,8 +9,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from reviewapp.models import Decision, Entry, Field, Item, Project, Review, User
 from reviewapp.services.review import holds, queue, reviews, submit
+from reviewapp.services.sight.groups import together
 
 SIZE = 24
+GROUPED = 5 * SIZE  # the oldest images, among which near-identical ones are looked for
 GRID_KEY = "grid-"  # starts the key of each review that is made in a grid
 LOOKAHEAD = 500  # items, when finding which labels have work
 
@@ -45,16 +47,19 @@ def waiting_soon(project: Project, user: User) -> list[int]:
 def take(label: Field, user: User, wanted: Collection[int] = ()) -> list[Entry]:
     """Hold the `wanted` images on which this label waits, or else the oldest.
 
-    Those that are predicted to have the label come first.
+    Near-identical ones are taken and shown together. Those predicted to have the label come first.
     """
     asks = Exists(Entry.objects.filter(item=OuterRef("pk"), field=label, waiting=True))
     candidates = eligible(label.project, user).filter(asks).values_list("pk", flat=True)
     if wanted and (chosen := candidates.filter(pk__in=wanted)).exists():
         candidates = chosen
-    while (ids := list(candidates[:SIZE])) and holds.take(user, ids) < len(ids):
+    while (ids := together(list(candidates[:GROUPED]))[:SIZE]) and holds.take(user, ids) < len(ids):
         pass  # someone else took some of them first
     held = Entry.objects.filter(item__in=ids, item__holder=user, field=label, waiting=True)
-    return sorted(held.select_related("item"), key=lambda each: (not each.value, each.item_id))
+    place = {pk: at for at, pk in enumerate(together(sorted(ids)))}
+    return sorted(
+        held.select_related("item"), key=lambda each: (not each.value, place[each.item_id])
+    )
 
 
 def undone_ticks(label: Field, user: User, item_ids: Collection[int]) -> dict[int, bool]:

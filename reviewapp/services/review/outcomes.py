@@ -49,6 +49,7 @@ def _update_passed_errors(item: Item, entries: Sequence[Entry]) -> None:
         entry.field_id: entry
         for entry in entries
         if entry.passed_gate
+        and Reason.ADDED_LATER not in entry.reasons
         and entry.answered
         and entry.field.need == Field.Need.REQUIRED
         and not same_value(FieldType(entry.field.type), entry.predicted, entry.value)

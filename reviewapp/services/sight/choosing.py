@@ -9,6 +9,15 @@ from reviewapp.services.sight.ranking import highest
 ROUND = 24
 SHORTLIST = 20 * ROUND
 SPREAD_OUT = 6  # of a first round's images
+WEIGHT_OF_EXAMPLES = 0.3  # at which they spread the scores about as far as a description does
+
+
+def towards(direction: np.ndarray, embeddings: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """A description's direction, turned towards the first one or two images with the label."""
+    if truth.all() or not truth.any():
+        return direction
+    contrast = embeddings[truth].mean(axis=0) - embeddings[~truth].mean(axis=0)
+    return np.pad(direction, (0, len(contrast) - len(direction))) + WEIGHT_OF_EXAMPLES * contrast
 
 
 def by_description(index: Index, direction: np.ndarray, among: np.ndarray) -> dict[int, bool]:

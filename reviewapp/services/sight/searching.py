@@ -9,7 +9,7 @@ from reviewapp.services.sight import messages
 
 LONGEST_DESCRIPTION = 300
 STILL_LOADING = "The search worker has only just started, and has searched {:,} images so far."
-NO_EMBEDDINGS = "Search by sight needs images that the default model has read."
+NO_EMBEDDINGS = "This works only on images that the default model has read."
 
 
 @dataclass(frozen=True, slots=True)

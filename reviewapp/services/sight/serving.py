@@ -5,23 +5,27 @@ One thread answers questions, and between them keeps the indexes in step with th
 
 import logging
 import time
+from base64 import b64encode
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 from django.db import connection
 
-from reviewapp.models import Project
+from reviewapp.models import Field, Project
 from reviewapp.schema.engine import Engine, EngineUnavailable
-from reviewapp.schema.fields import Kind
+from reviewapp.schema.fields import FieldSpec, Kind
 from reviewapp.services.common import jobs
-from reviewapp.services.sight import messages, ranking
+from reviewapp.services.sight import choosing, messages, ranking
 from reviewapp.services.sight.index import Index, latest_change, stored_embeddings
 from reviewapp.services.sight.messages import Message
+from reviewapp.services.sight.searching import NO_EMBEDDINGS
 
 log = logging.getLogger(__name__)
 
 NEWEST_BLOCKS = 3  # renewed before each answer, so that an image is found as soon as it is scored
 REST_FOR_WORK = 20  # after renewing the indexes, rest for so many times as long
+MOST_ANSWERS = 1_000  # for teaching a label, which someone is waiting for
 FAULT = "The search worker met an error; its log has the details."
 
 
@@ -54,7 +58,8 @@ class SearchWorker:
         try:
             index = self._index_of(question["project"])
             list(islice(index.renew(), NEWEST_BLOCKS))
-            found = self._search(index, question)
+            task = {"search": self._search, "choose": self._choose, "train": self._train}
+            found = task[question["task"]](index, question)
             return found | {"searched": len(index), "is_loaded": index.is_loaded}
         except EngineUnavailable as problem:
             return {"problem": str(problem)}
@@ -70,6 +75,18 @@ class SearchWorker:
             return {"ids": ids.tolist()}
         _, example = stored_embeddings([question["like"]])  # none if it has just been deleted
         return {"ids": ranking.like(index, example[0], among).tolist() if len(example) else []}
+
+    def _choose(self, index: Index, question: Message) -> Message:
+        among, (label, embeddings, truth) = messages.unpacked(question["among"]), _taught(question)
+        if (weights := self.engine.train_label(label, embeddings, truth)) is not None:
+            return {"guesses": list(choosing.by_doubt(index, weights, among).items())}
+        direction = choosing.towards(self.engine.describe(label), embeddings, truth)
+        return {"guesses": list(choosing.by_description(index, direction, among).items())}
+
+    def _train(self, index: Index, question: Message) -> Message:
+        if (weights := self.engine.train_label(*_taught(question))) is None:
+            return {"problem": NO_EMBEDDINGS}
+        return {"weights": b64encode(weights.astype(np.float32).tobytes()).decode()}
 
     def _index_of(self, project_id: int) -> Index:
         return self.indexes.setdefault(project_id, Index(project_id))
@@ -93,3 +110,11 @@ class SearchWorker:
             yield from (True for _ in index.renew())
         self.renewed_at_change = change
         self.rest_until = time.monotonic() + min(REST_FOR_WORK * (time.monotonic() - began), 30)
+
+
+def _taught(question: Message) -> tuple[FieldSpec, np.ndarray, np.ndarray]:
+    """A new label, the embeddings of the images answered for it, and those answers."""
+    answers = dict(question["answers"][-MOST_ANSWERS:])
+    ids, embeddings = stored_embeddings(answers)
+    truth = np.array([answers[pk] for pk in ids.tolist()], bool)
+    return Field.objects.get(pk=question["label"]).spec, embeddings, truth

@@ -10,10 +10,19 @@ from django.views.decorators.cache import cache_control
 from reviewapp.models import Item, Project, Reading
 from reviewapp.schema.fields import FieldType
 from reviewapp.services.accounts.access import ANALYSTS, FILE_READERS, READERS, REVIEWERS
-from reviewapp.services.browsing import counting, filters, index, listing, tag_errors, terms
+from reviewapp.services.browsing import (
+    by_sight,
+    counting,
+    filters,
+    index,
+    listing,
+    tag_errors,
+    terms,
+)
 from reviewapp.services.browsing.finding import Search
 from reviewapp.services.browsing.thumbnails import thumbnail_of
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.sight.searching import Found
 from reviewapp.web.browse import links
 from reviewapp.web.common.access import Request, allow
 
@@ -22,20 +31,25 @@ PAGE = 48
 
 @allow(READERS)
 def page(request: Request, project: Project) -> HttpResponse:
-    address = links.Address(request.GET)
+    parameters = request.GET.copy()
+    if parameters.get("looks"):  # typed over the results of "More like this"
+        parameters.pop("like", None)
+    address = links.Address(parameters)
     context: dict[str, Any] = {
         "project": project,
         "typed": address.parameters,
-        "kept": address.others("q", "amount_from", "amount_to", "date_from", "date_to"),
+        "kept": address.others("q", "looks", "amount_from", "amount_to", "date_from", "date_to"),
         "amount_field": index.main_field(project.fields.all(), FieldType.AMOUNT),
     }
     try:
-        asked = filters.parse(project, request.GET)
+        asked, sight = filters.parse(project, parameters), by_sight.parse(parameters)
+        search = Search(project, asked).or_by_prefixes()
+        found = by_sight.ranked(search, sight) if sight else None
     except Refused as problem:
-        return render(request, "browse/page.html", context | {"problem": problem}, status=400)
-    search = Search(project, asked).or_by_prefixes()
+        context["problem"] = problem
+        return render(request, "browse/page.html", context, status=problem.status)
     fields = listing.columns_of(project) if project.has_documents else filters.labels_of(project)
-    item_ids, more = _one_page(search, request, address)
+    item_ids, more = _one_page(search, found, request, address)
     errors = {} if project.has_documents else tag_errors.by_label(project)
     context |= {"fields": fields, "listed": listing.of(item_ids, fields), "errors": errors}
     context |= {"more": more, "is_later_page": "before" in request.GET}
@@ -47,9 +61,12 @@ def page(request: Request, project: Project) -> HttpResponse:
         "dates": (asked.date_from, asked.date_to),
         "choices": links.choices(address, asked, counts, errors),
         "in_use": list(links.in_use(address, asked)),
-        "is_narrowed": bool(asked),
+        "is_narrowed": bool(asked or sight),
+        "sight": sight,
+        "found": found,
+        "without_sight": address.with_(looks=None, like=None),
         "by_prefixes": search.filters.q if search.filters.q != asked.q else "",
-        "may_export": request.user.role in ANALYSTS,
+        "may_export": request.user.role in ANALYSTS and not sight,
         "exported": [
             (name, search.filters.q if name == "q" else value)
             for name, value in address.filters_only
@@ -59,10 +76,16 @@ def page(request: Request, project: Project) -> HttpResponse:
     return render(request, "browse/page.html", context)
 
 
-def _one_page(search: Search, request: Request, address: links.Address) -> tuple[list[int], str]:
+def _one_page(
+    search: Search, found: Found | None, request: Request, address: links.Address
+) -> tuple[list[int], str]:
     """The items' ids in order, and the address of the next page, if there is one."""
     before = request.GET.get("before", "")
     is_key = before.isascii() and before.isdecimal() and len(before) <= len(str(terms.LAST_KEY))
+    if found:  # `before` is then the number of results on earlier pages
+        start = int(before) if is_key else 0
+        end = start + PAGE
+        return found.ids[start:end], address.with_(before=end) if found.ids[end:] else ""
     keys = search.newest(PAGE + 1, int(before) if is_key else None)
     more = address.with_(before=keys[PAGE - 1]) if keys[PAGE:] else ""
     return [terms.item_in(key) for key in keys[:PAGE]], more

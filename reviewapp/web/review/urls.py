@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reviewapp.web.review import answering, grid, item, queue, triage
+from reviewapp.web.review import answering, grid, item, queue, teaching, triage
 
 urlpatterns = [
     path("projects/<slug:slug>/queue", queue.queue_page, name="queue"),
@@ -9,6 +9,8 @@ urlpatterns = [
     path("projects/<slug:slug>/review/ahead", answering.ahead),
     path("projects/<slug:slug>/review/hold", answering.renew),
     path("projects/<slug:slug>/review/undo", triage.undo_last),
+    path("projects/<slug:slug>/teach/<int:label_id>", teaching.page, name="teach"),
+    path("projects/<slug:slug>/teach/<int:label_id>/tag", teaching.tag, name="tag-earlier"),
     path("items/<int:item_id>", item.item_page, name="item"),
     path("items/<int:item_id>/pages/<int:number>/words", answering.words),
     path("items/<int:item_id>/answer", answering.answer),

@@ -17,6 +17,7 @@ from reviewapp.services.exporting.webhooks import deliveries
 from reviewapp.services.intake import folders
 from reviewapp.services.projects import definitions
 from reviewapp.services.reporting import costs
+from reviewapp.services.scoring import image_text
 from reviewapp.web.common.edits import SavesOnlyEdits
 
 
@@ -41,12 +42,25 @@ class ProjectCard(Card):
         label="Takes new files",
         help_text="When this is off, its items can still be reviewed and exported.",
     )
+    reads_image_text = forms.BooleanField(
+        required=False,
+        label="Read the text in images",
+        help_text="Browse then finds a screenshot by a device's name. It is slow, and is done "
+        "only when workers have nothing else to do.",
+    )
 
     def prepare(self) -> None:
         self.initial = {name: getattr(self.project, name) for name in ("name", "is_active")}
         self.initial["place"] = definitions.place_of(self.project)
+        if self.project.has_documents:
+            del self.fields["reads_image_text"]
+        elif self.project.reads_image_text:
+            self.initial["reads_image_text"] = True
+            done, total = image_text.progress(self.project)
+            self.fields["reads_image_text"].help_text += f" So far {done:,} of {total:,} are read."
 
     def save(self, user: User) -> str:
+        image_text.switch(self.project, self.cleaned_data.pop("reads_image_text", False))
         definitions.change_project(self.project, **self.cleaned_data)
         return "Saved the project."
 

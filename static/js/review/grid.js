@@ -5,6 +5,7 @@ import { isTooSoon, noteSeen, noteShown } from "./double_press.js";
 import { recall, remember } from "./drafts.js";
 import * as holds from "./holds.js";
 import { explain, isBusy, post, showProblem, swap } from "./server.js";
+import { listen } from "./tiles.js";
 
 const screen = document.getElementById("screen");
 const { project } = screen.dataset;
@@ -43,16 +44,6 @@ function dropTicks(label, finished) {
   remember(`ticks ${label}`, Object.fromEntries(left));
 }
 
-function tickAll(checked) {
-  for (const box of boxes) box.checked = checked;
-  keepTicks(boxes);
-}
-
-function move(across, down) {
-  const columns = getComputedStyle(grid.querySelector(".tiles")).gridTemplateColumns.split(" ").length;
-  boxes[Math.max(0, boxes.indexOf(document.activeElement)) + across + down * columns]?.focus();
-}
-
 const commands = {
   async save(event) {
     if (!boxes.length || isTooSoon(event)) return;
@@ -72,29 +63,7 @@ const commands = {
     if (failure) explain(failure, here());
   },
 };
-const KEYS = {
-  Enter: commands.save,
-  z: commands.undo,
-  a: () => tickAll(true),
-  x: () => tickAll(false),
-  f: () => grid.classList.toggle("enlarging"),
-  Escape: () => grid.classList.remove("enlarging"),
-  g: () => location.assign(`${project}/review`),
-  ArrowLeft: () => move(-1, 0),
-  ArrowRight: () => move(1, 0),
-  ArrowUp: () => move(0, -1),
-  ArrowDown: () => move(0, 1),
-};
-
-document.addEventListener("keydown", (event) => {
-  const { key } = event;
-  const command = KEYS[key.length === 1 ? key.toLowerCase() : key];
-  const isArrow = key.startsWith("Arrow");
-  if (!command || event.ctrlKey || event.metaKey || (isArrow && (event.altKey || !boxes.length))) return;
-  if (key === "Enter" && event.target.matches("a, button")) return;
-  event.preventDefault();
-  if (!isBusy() && (isArrow || !event.repeat)) command(event);
-});
+listen({ Enter: commands.save, z: commands.undo, g: () => location.assign(`${project}/review`) }, keepTicks, isBusy);
 for (const button of document.querySelectorAll("[data-command]")) {
   button.addEventListener("click", (event) => {
     if (!isBusy()) commands[button.dataset.command](event);

@@ -1,0 +1,1 @@
+"""Search by sight and new labels: `accuracy` and `speed`."""
