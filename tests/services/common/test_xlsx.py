@@ -1,8 +1,10 @@
 import io
 import random
+import tempfile
 from datetime import date, datetime
 from decimal import Decimal
 
+import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
@@ -29,6 +31,7 @@ def test_any_text_comes_back_as_it_was():
     chance = random.Random(0)
     pieces = [*"<>&\"' =\n\r\t\x01\ufffeé東😀", "_x0041_", "]]>"]
     texts = ["".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(300)]
+    texts += ["<r><t>markup</t></r>", "{=1+1}", "https://example.com", "1e5"]
     sheet = read_back(xlsx.Sheet("a", [xlsx.Heading("a", 9)], ([each] for each in texts))).active
     assert [unescape(cell.value) for cell in sheet["A"][1:]] == texts
 
@@ -42,3 +45,14 @@ def test_rows_that_do_not_fit_continue_on_another_sheet(monkeypatch):
         "a 2": ["n", 3, 4],
         "A 3": ["n"],
     }
+
+
+def test_a_failed_export_leaves_no_rows_on_disk(monkeypatch, tmp_path):
+    def rows():
+        yield from (["first"], ["second"])
+        raise ConnectionError
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(ConnectionError):
+        read_back(xlsx.Sheet("a", [xlsx.Heading("a", 9)], rows()))
+    assert not list(tmp_path.iterdir())
