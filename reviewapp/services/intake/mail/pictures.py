@@ -51,6 +51,8 @@ def use_of(attachment: Attachment, placement: Placement | None) -> Use:
     if not placement and not _PASTED_NAME.match(attachment.name) and attachment.name:
         return Use.DOCUMENT
     is_large = area >= PHOTO_AREA and width > 1.1 * height and not is_banner
+    # Mail programs shrink a photo and drop its camera's name, but it stays a JPEG of its shape.
+    is_photo |= picture.format == "JPEG" and area >= PHOTO_AREA / 8 and 1.1 < width / height < 1.6
     return Use.DOCUMENT if is_photo or is_large or height > 1.1 * width else Use.UNSURE
 
 

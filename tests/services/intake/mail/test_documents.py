@@ -139,7 +139,8 @@ def test_a_msg_gives_its_sender_subject_and_date(bills):
 
 def test_a_photographed_receipt_is_a_document_wherever_it_is_put(bills):
     sideways = picture(800, 600, "JPEG", camera=True)
-    for name, content in {"image002.jpg": PHOTO, "IMG_1.jpg": sideways}.items():
+    photos = {"image002.jpg": PHOTO, "IMG_1.jpg": sideways, "a.jpg": picture(640, 480, "JPEG")}
+    for name, content in photos.items():
         inline = showing(name, content, 'width="420"', words="Lunch, 12.50")
         assert found(bills, mail(inline, embedded("image001.png", LOGO))) == [name]
         assert found(bills, mail(inline, INVOICE)) == [name, "bill.pdf"]

@@ -12,7 +12,7 @@ from reviewapp.services import deletion
 from reviewapp.services.common import storage
 from reviewapp.services.common.errors import Refused, StorageFailed
 from reviewapp.services.intake.mail import fetching, imap, mailboxes
-from reviewapp.services.operations import backups
+from reviewapp.services.operations import backups, doctor
 from tests.services.intake.mail.samples import attached, mail, pdf, text
 from tests.stack.dovecot import CLIENT_SECRET
 from tests.stack.servers import free_port, wait_until
@@ -142,7 +142,8 @@ def test_the_test_button_names_the_cause(bills, site, dovecot, account, settings
     settings.WEBHOOK_NETWORKS = []
     assert "REVIEWAPP_WEBHOOK_NETWORKS" in press_test(site, account)
     check(bills)
-    assert "private address" in Mailbox.objects.get().error
+    with pytest.raises(Refused, match=r"bills: .* private address"):
+        doctor._mail()
 
 
 @pytest.mark.django_db(transaction=True)
