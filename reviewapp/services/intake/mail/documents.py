@@ -160,7 +160,10 @@ class _Search:
             return []
         try:
             if _PICTURE.match(data):
-                if (use := pictures.use_of(attachment, placement)) != pictures.Use.DOCUMENT:
+                use = pictures.use_of(
+                    attachment, placement, may_be_small=not self.project.has_documents
+                )
+                if use != pictures.Use.DOCUMENT:
                     return [document] if use == pictures.Use.UNSURE else []
             elif archives.is_archive(name):
                 return self._archive(data, headings, depth + 1)

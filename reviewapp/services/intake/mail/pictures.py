@@ -28,8 +28,11 @@ class Use(Enum):
     DECORATION = auto()
 
 
-def use_of(attachment: Attachment, placement: Placement | None) -> Use:
-    """From the picture's header and its place in the body. Nothing is decoded."""
+def use_of(attachment: Attachment, placement: Placement | None, *, may_be_small: bool) -> Use:
+    """From the picture's header and its place in the body. Nothing is decoded.
+
+    A document is never tiny, but a plot that someone attaches to a logbook `may_be_small`.
+    """
     try:
         with Image.open(io.BytesIO(attachment.data), formats=FORMATS) as picture:
             width, height = picture.size
@@ -40,7 +43,9 @@ def use_of(attachment: Attachment, placement: Placement | None) -> Use:
         return Use.DECORATION if placement and is_small else Use.DOCUMENT
     area = width * height
     is_banner = width > BANNER_SHAPE * height
-    if area < SMALLEST_AREA or (is_banner and area < PHOTO_AREA / 2):
+    is_attached = not placement and attachment.name and not _PASTED_NAME.match(attachment.name)
+    is_small = area < SMALLEST_AREA or (is_banner and area < PHOTO_AREA / 2)
+    if is_small and not (is_attached and may_be_small):
         return Use.DECORATION
     if _LOGO_NAME.search(attachment.name) and area < 4 * PHOTO_AREA and height <= 1.1 * width:
         return Use.DECORATION
@@ -48,7 +53,7 @@ def use_of(attachment: Attachment, placement: Placement | None) -> Use:
         placement.is_link or _shown_area(placement, width, height) < SMALLEST_SHOWN_AREA
     ):
         return Use.UNSURE if is_photo or height > 1.2 * width else Use.DECORATION
-    if not placement and not _PASTED_NAME.match(attachment.name) and attachment.name:
+    if is_attached:
         return Use.DOCUMENT
     is_large = area >= PHOTO_AREA and width > 1.1 * height and not is_banner
     # Mail programs shrink a photo and drop its camera's name, but it stays a JPEG of its shape.

@@ -172,6 +172,7 @@ def test_an_image_project_takes_pasted_plots_and_no_body(elog):
     assert found(elog, mail(showing("image.png", picture(640, 480), words="1.25 GeV"))) == [
         "image.png"
     ]
+    assert found(elog, mail(text(), attached("trace.png", picture(600, 90)))) == ["trace.png"]
     with pytest.raises(Refused, match="no picture"):
         found(elog, mail(showing("image.png", LOGO, words="1.25 GeV")))
 
