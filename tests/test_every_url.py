@@ -76,6 +76,9 @@ API = {
     **rows(ADMINS, f"PUT /api{PROJECT}", "layouts/{layout_id}"),
     **rows(ADMINS, f"DELETE /api{PROJECT}", "layouts/{layout_id}"),
     **rows(ADMINS, f"POST /api{PROJECT}", "layouts batches"),
+    **rows(READERS, f"GET /api{PROJECT}", "choices"),
+    **rows(ADMINS, f"GET /api{PROJECT}", "vendors"),
+    **rows(ADMINS, f"POST /api{PROJECT}", "vendors choices"),
     **rows(ANALYSTS, "GET /api/", "metrics"),
     **rows(ADMINS, "DELETE /api", ITEM),
 }

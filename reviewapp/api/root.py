@@ -3,7 +3,7 @@ from typing import Any
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
-from reviewapp.api import errors, items, layouts, operations, results, sight
+from reviewapp.api import errors, items, layouts, lists, operations, results, sight
 from reviewapp.api.access import TokenAuth
 from reviewapp.services.common.errors import Refused
 
@@ -31,6 +31,7 @@ api.add_router("", items.router)
 api.add_router("", results.router)
 api.add_router("", sight.router)
 api.add_router("", layouts.router)
+api.add_router("", lists.router)
 api.add_router("", operations.router)
 api.exception_handler(Refused)(errors.refused)
 api.exception_handler(ValidationError)(errors.invalid)

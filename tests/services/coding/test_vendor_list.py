@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import Workbook
 
 from reviewapp.models import Vendor
@@ -99,6 +100,24 @@ def test_a_workbook_as_people_keep_it(coded, admin):
     book.save(data)
     assert vendor_import.import_list(coded, admin, data.getvalue()).ignored_columns == ["Town"]
     assert listed(coded) == [["00042", "Rye & Co", IBAN, "0420"], ["70001", "1860", "4930"]]
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_the_export_imports_unchanged(coded, admin, api, form):
+    import_rows(coded, admin, FALCON, f'007,"=Café, ""Łąka""",,{IBAN}|{OTHER_IBAN},0420')
+    data = api.get(f"/api/projects/invoices/vendors?format={form}").getvalue()
+    assert b",=Caf" not in data
+    sent = api.post("/api/projects/invoices/vendors", {"file": SimpleUploadedFile("list", data)})
+    assert (sent.json()["unchanged"], sent.json()["problems"]) == (2, [])
+
+
+def test_a_new_list_of_accounts_names_the_defaults_that_it_lacks(coded, admin, api):
+    import_rows(coded, admin, FALCON)
+    path, file = "/api/projects/invoices/choices", SimpleUploadedFile("a", b"Konto;Name\n0100;Land")
+    sent = api.post(path, {"field": "account", "file": file})
+    assert sent.json() == {"choices": 1, "unused_defaults": 1}
+    assert api.get(path).json() == {"account": [{"code": "0100", "name": "Land"}]}
+    assert entry(scan(coded, GARAGE, vendor="Falcon Motors"), "account").predicted is None
 
 
 def test_a_file_that_is_no_list_says_why(coded, admin):
