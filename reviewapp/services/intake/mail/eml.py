@@ -137,6 +137,9 @@ def _decoded(text: str) -> str:
 def _date(text: str) -> datetime | None:
     try:
         date = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, TypeError, IndexError):
         return None
-    return date.replace(tzinfo=date.tzinfo or UTC) if 1970 < date.year < 3000 else None
+    if not 1970 < date.year < 3000:
+        return None
+    # In UTC, because PostgreSQL refuses an offset of 16 hours or more.
+    return date.replace(tzinfo=date.tzinfo or UTC).astimezone(UTC)

@@ -10,7 +10,7 @@ import time
 from datetime import timedelta
 from functools import partial
 
-from django.db import DatabaseError, transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -101,7 +101,7 @@ def _add(mailbox: Mailbox, data: bytes, bulk: bool) -> tuple[int, list[str]]:
         if len(data) > MAX_FILE_BYTES:
             raise TooLarge(f"This e-mail is over the limit of {MAX_FILE_BYTES // 2**20} MB.")
         received = receiving.add_message(mailbox.project, data, bulk=bulk, sent_on_purpose=False)
-    except (StorageFailed, DatabaseError):
+    except (StorageFailed, OperationalError, InterfaceError):
         raise
     except Refused as problem:
         return 0, [str(problem)]

@@ -39,7 +39,9 @@ def test_each_message_is_taken_once_and_left_as_it_was(bills, site, dovecot, acc
     user = account["username"]
     first = dovecot.deliver(user, invoice(1))
     dovecot.deliver(user, invoice(2))
-    dovecot.deliver(user, mail(text("Thank you"), subject="<b>Re</b>"))
+    dovecot.deliver(
+        user, mail(text("Thank you"), subject="<b>Re</b>", date="5 Mar 2024 10:30 +2300")
+    )
     assert "has 3 messages" in press_test(site, account)
     assert not Mailbox.objects.exists()
     site.post(PAGE, account)
