@@ -80,6 +80,7 @@ def _sized(recipe: Recipe, dataset: str, published: bool) -> Run:
     # Two thirds of WNUT'17's sentences have no entity. They cost time, and teach a tagger to miss.
     recipe = replace(recipe, batch=16, plain_share=0.25)
     if recipe.bert:
-        return Run(replace(recipe, bert=ROBERTA_BASE, bert_layers=6, tuned_layers=6, epochs=3), 0)
+        recipe = replace(recipe, bert=ROBERTA_BASE, bert_layers=6, tuned_layers=3)
+        return Run(replace(recipe, epochs=6, bert_rate=5e-5), 0)
     # Its test entities are new, so a tagger should rely on the word vectors, not learn names.
     return Run(replace(recipe, epochs=16, vocabulary=200), 0)
