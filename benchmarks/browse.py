@@ -2,9 +2,10 @@
 
     REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.browse --images 300000 --documents 1000000
 
-To time PostgreSQL, also set REVIEWAPP_DATABASE_URL to an empty database on this machine, with no
-pooler. A database that is already filled is used as it is. Requests pass through all of Django, in
-this process. Times are CPU milliseconds, of this process and of its PostgreSQL backend together.
+To time PostgreSQL, also set REVIEWAPP_DATABASE_URL to an empty database on this machine, as a
+superuser and with no pooler. One that is already filled is used as it is. Requests pass through all
+of Django, in this process. Times are CPU milliseconds, of this process and of its PostgreSQL
+backend together.
 """
 
 import argparse
@@ -37,7 +38,7 @@ SEARCHES = {
         "q=total",
         "q=total+word1+word2",
         "q=word9000",
-        "q=ref1234",
+        "q=ref200000",
         "q=518,99",
         "q=15+March+2024",
         "q=nowhere",
@@ -51,6 +52,7 @@ SEARCHES = {
         "q=total&vendor=Shop+1&amount_from=20&amount_to=500&date_from=2020-01-01&source=inbox1/",
     ],
 }
+QUEUE = [f"{DOCUMENTS}/queue?view=all&search={word}" for word in ("total", "ref200000", "nowhere")]
 
 
 def cpu_clock() -> Callable[[], float]:
@@ -103,6 +105,8 @@ def main() -> None:
             api, _ = milliseconds(f"/api{project}/items?limit=48&{search}")
             total = re.findall(r'id="total">([^<]+)', text)[0]
             print(f"{page:>5} {later:>5} {api:>5}  {total:<26} {search}", flush=True)
+    for address in (each for each in QUEUE if re.search(options.only, each)):
+        print(f"{milliseconds(address)[0]:>5}  {address}", flush=True)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,11 @@ PAGE_WORDS, TITLE_WORDS = 100, 6
 LABEL_SHARES = (0.55, 0.1, 0.45, 0.08, 0.05, 0.15, 0.04, 0.0005)
 STATUSES = ["unchecked"] * 6 + ["waiting"] * 3 + ["checked"]
 COLUMNS = table_dump.column_names(SearchRow)
+QUICK_AND_UNSAFE = {
+    "sqlite": "PRAGMA cache_size = -500000",
+    "postgresql": """SET maintenance_work_mem = '2GB'; SET session_replication_role = replica;
+        SET idle_in_transaction_session_timeout = 0""",
+}
 chance = random.Random(0)
 
 
@@ -38,15 +43,11 @@ def fill(images: int, documents: int) -> None:
     )
     with transaction.atomic(), connection.cursor() as cursor:
         is_sqlite = connection.vendor == "sqlite"
-        cursor.execute(
-            "PRAGMA cache_size = -500000" if is_sqlite else "SET maintenance_work_mem = '1GB'"
-        )
+        cursor.execute(QUICK_AND_UNSAFE[connection.vendor])
         for statement in migration.DROP[connection.vendor]:
             cursor.execute(statement)
         table_dump.insert(SearchRow, COLUMNS, _rows(elog, _copy(image, images)))
         table_dump.insert(SearchRow, COLUMNS, _rows(receipts, _copy(document, documents)))
-        if not is_sqlite:
-            connection.check_constraints()  # or no index can be created
         for statement in migration.CREATE[connection.vendor]:
             cursor.execute(statement)
         rebuild = "INSERT INTO reviewapp_search (reviewapp_search) VALUES ('rebuild')"
