@@ -140,7 +140,6 @@ def measure(calls: int) -> dict[str, Any]:
             "submit_plus_next_cpu_ms": submit_plus_next(context, server, calls),
             "sorted_list_cpu_ms": listing(context, server, QUEUE, calls),
             "oldest_first_list_cpu_ms": listing(context, server, QUEUE + "&order=oldest", 3),
-            "fruitless_search_cpu_ms": listing(context, server, QUEUE + "&search=nowhere", 3),
         }
     waiting = Item.objects.filter(state="review").count()
     return {"still_waiting": waiting, **figures, "load_average": round(os.getloadavg()[0], 1)}

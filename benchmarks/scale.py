@@ -38,13 +38,11 @@ FURTHER_ADDRESSES = [
     f"{PROJECT}/queue?order=doubtful",
     f"{PROJECT}/queue?view=done",
     f"{PROJECT}/queue?view=failed",
-    f"{PROJECT}/queue?view=all&search=Shop+7",
     f"/api{PROJECT}/items?state=review",
     f"/api{PROJECT}/items?state=failed",
     f"/api{PROJECT}/items?source=nowhere",
     f"{PROJECT}/queue?reason=duplicate",
     f"{PROJECT}/queue?view=done&field=tax&below=1",
-    f"{PROJECT}/queue?view=all&search=nowhere",
 ]
 WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # --whole times this one
 SAMPLE = "fixtures/samples/invoices"

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from reviewapp.management.base import AppCommand
+from reviewapp.services.browsing import repairs
 from reviewapp.services.operations import doctor, integrity
 
 
@@ -18,6 +19,9 @@ class Command(AppCommand):
             action="store_true",
             help="count again from decisions, and save",
         )
+        parser.add_argument(
+            "--rebuild-search", action="store_true", help="have the sweeper index every item again"
+        )
 
     def prepare(self) -> None:
         """Nothing: a database that is broken or behind is a finding."""
@@ -25,6 +29,8 @@ class Command(AppCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["rebuild_counts"]:
             integrity.rebuild_counts()
+        if options["rebuild_search"]:
+            repairs.start_again()
         failed = 0
         for name, is_well, remark in doctor.examine(thorough=options["all"]):
             failed += not is_well

@@ -70,6 +70,14 @@ def _spelled(
     )
 
 
+def empty() -> None:
+    rebuild = "INSERT INTO reviewapp_search (reviewapp_search) VALUES ('rebuild')"
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":  # removing a row fails if the index does not have it
+            cursor.execute(rebuild)
+        cursor.execute("DELETE FROM reviewapp_searchrow")
+
+
 def purge_if_small() -> None:
     """FTS5 keeps a removed row's terms until it merges the whole index."""
     if connection.vendor == "sqlite":

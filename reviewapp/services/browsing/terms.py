@@ -13,7 +13,7 @@ from reviewapp.services.browsing.words import Condition, month_term
 # Every item is in the sample "one in 1", a quarter are in "one in 4", and so on.
 SAMPLE_RATES = (1, 4, 16, 64, 256)
 IDS_IN_A_DAY = 10**10
-FIRST_KEY, LAST_KEY = IDS_IN_A_DAY, date.max.toordinal() * IDS_IN_A_DAY
+FIRST_KEY, LAST_KEY = IDS_IN_A_DAY, (date.max.toordinal() + 1) * IDS_IN_A_DAY
 IDS_IN_A_BLOCK = 2**13
 # A longer range narrows so little that looking up its terms would cost more than it saves.
 MOST_RANGE_TERMS = 12

@@ -156,5 +156,5 @@ def as_prefixes(typed: str) -> str:
 
 
 def _starred(word: re.Match[str]) -> str:
-    is_figure = re.search(r"\d[-.,/]\d", word[0]) or plain_letters(word[0]) in MONTHS
+    is_figure = re.search(r"\d[-.,/]\d|^\d{,4}$", word[0]) or plain_letters(word[0]) in MONTHS
     return word[0] if is_figure or word[0].startswith("#") else word[0] + "*"

@@ -11,6 +11,7 @@ from django.db import connection
 
 from reviewapp.models import Item, Mailbox
 from reviewapp.services.accounts import provider
+from reviewapp.services.browsing import index, repairs
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.engine import load_engine
 from reviewapp.services.common.errors import Refused
@@ -36,7 +37,7 @@ def examine(thorough: bool) -> Iterator[tuple[str, bool, str]]:
     if settings.OIDC:
         checks["sign-on"] = provider.check
     if thorough:
-        checks["counts"] = _counts
+        checks |= {"counts": _counts, "search": _search}
     for name, check in checks.items():
         try:
             yield name, True, check()
@@ -112,6 +113,12 @@ def _files(thorough: bool) -> str:
     if faults:
         raise Refused(f"{len(faults)} of {count:,} are bad: {'; '.join(faults[:FAULTS_NAMED])}")
     return f"{count:,} are whole" + ("" if thorough else f", of the latest {LATEST_ITEMS} items")
+
+
+def _search() -> str:
+    if wrong := repairs.count_wrong():
+        raise Refused(f"It is wrong about {wrong:,} items. `doctor --rebuild-search` mends it.")
+    return "the sweeper is still indexing items" if index.is_behind() else "every item is indexed"
 
 
 def _counts() -> str:

@@ -3,13 +3,15 @@ import random
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from django.db import connection
 
 from reviewapp.models import Item, Origin, Reading, SearchRow
 from reviewapp.services import deletion
-from reviewapp.services.browsing import counting, filters, finding, index, terms
+from reviewapp.services.browsing import counting, filters, finding, fulltext, index, repairs, terms
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.intake import uploads
 from reviewapp.services.review import reviews
+from tests import settings
 from tests.factories import accept_by_hand, answer, make_document, make_image
 from tests.services.browsing.searches import found, search
 from tests.steps import bill
@@ -73,12 +75,29 @@ def test_beginnings_of_words_are_tried_only_if_no_whole_word_matches(bills):
     assert search(bills, q="oscillo 9,00").or_by_prefixes().filters.q == "oscillo* 9,00"
 
 
-def test_outdated_rows_are_written_again(bills):
+def test_a_damaged_index_is_noticed_and_built_again(bills):
     item = bill(bills)
-    SearchRow.objects.update(is_outdated=True, file_terms="", value_terms="", page_terms=None)
-    assert not found(bills)
-    index.rewrite_outdated()
+    assert repairs.count_wrong() == 0
+    SearchRow.objects.all().delete()
+    assert repairs.count_wrong() == 1
+    repairs.start_again()
+    assert index.is_behind() and not found(bills)
+    index.rewrite_outdated(seconds=60)
     assert found(bills, q="acme") == [item.pk] and not index.is_behind()
+
+
+@pytest.mark.skipif(bool(settings.servers), reason="only FTS5 keeps removed terms in its tables")
+def test_a_large_index_forgets_deleted_words_when_the_sweeper_purges_it(bills, monkeypatch):
+    def is_kept():
+        blocks = connection.cursor().execute("SELECT block FROM reviewapp_search_data").fetchall()
+        return any(b"ebrafish" in block for (block,) in blocks)
+
+    monkeypatch.setattr(fulltext, "MERGED_PAGES", 1)
+    item, other = bill(bills, vendor="Zebrafish"), bill(bills, total="2.00")
+    deletion.delete(item.pk)  # inside the test's transaction, this does not purge
+    assert is_kept()
+    deletion.IndexPurge().purge_search_index()
+    assert not is_kept() and found(bills, q="acme") == [other.pk]
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ from reviewapp.services.operations import backups, integrity, table_dump
 from reviewapp.services.reporting import tallying
 from reviewapp.services.review import reviews
 from tests.factories import answer, make_document, make_image
+from tests.services.browsing.searches import found
 from tests.stack.installation import Installation
 from tests.stack.servers import wait_until
 
@@ -68,6 +69,7 @@ def test_a_restore_gives_back_every_row_and_file(used, receipts, tmp_path):
     lose_everything()
     backups.restore(tmp_path)
     assert everything() == before
+    assert len(found(receipts, q="cafe 2,10")) == 1
     assert make_document(receipts).pk == Item.objects.latest("id").pk
 
 
@@ -153,7 +155,7 @@ def test_a_backup_of_a_busy_sqlite_installation_restores_into_this_stack(app, tm
     finally:
         source.stop()
     app.run("restore", tmp_path / "busy")
-    assert app.examine() >= {"database", "files", "counts"}
+    assert app.examine() >= {"database", "files", "counts", "search"}
 
     app.run("backup", tmp_path / "again")
     assert contents(tmp_path / "again") == contents(tmp_path / "busy")

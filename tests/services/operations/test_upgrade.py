@@ -16,6 +16,7 @@ import urllib3
 from reviewapp.services.operations import backups
 from tests import settings
 from tests.stack.installation import RELEASE_0_2_0
+from tests.stack.servers import wait_until
 
 # For each table, the columns that must keep their values. Later migrations may add rows.
 KEPT = {
@@ -84,6 +85,9 @@ def check_whole(app, old, new):
         then, now = table_in(text), table_in(app.call("GET", f"/projects/{path}").data.decode())
         assert [{name: row[name] for name in then[0]} for row in now] == then, path
     check_work_goes_on(app)
+    app.start_part("sweeper", "sweep")
+    corrected = "/projects/invoices/items?q=invoice-1.pdf+1,00+total&amount_to=1"
+    wait_until(lambda: app.call("GET", corrected).json()["items"], 120)
 
 
 def check_replies(app, replies):
