@@ -16,7 +16,7 @@ from reviewapp.api.shapes import (
     Unpacked,
     Uploaded,
 )
-from reviewapp.models import Entry
+from reviewapp.models import Entry, Item
 from reviewapp.services import deletion
 from reviewapp.services.accounts.access import ADMINS, EVERYONE, REVIEWERS, UPLOADERS, items_of
 from reviewapp.services.browsing import filters
@@ -88,7 +88,7 @@ def list_items(request: HttpRequest, slug: str, query: Query[ItemQuery]) -> dict
         asked = replace(asked, source="")
     if asked:
         search = Search(project, asked, browsed=query.state is None)
-        items = items.filter(pk__in=search.first_of(items, query.cursor, query.limit + 1))
+        items = Item.objects.filter(pk__in=search.first_of(items, query.cursor, query.limit + 1))
     entries = Prefetch("entries", Entry.objects.select_related("field"))
     items = items.distinct().order_by("pk").prefetch_related(entries, "origins", "submitted_by")
     found = list(items[: query.limit + 1])

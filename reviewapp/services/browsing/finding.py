@@ -11,7 +11,7 @@ from itertools import chain, islice, pairwise
 from operator import and_, or_
 from typing import NamedTuple
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils.datastructures import MultiValueDict
 
 from reviewapp.models import Item, Project, SearchRow
@@ -21,7 +21,7 @@ from reviewapp.services.browsing.fulltext import Query
 from reviewapp.services.browsing.words import Condition
 from reviewapp.services.common.queries import CHUNK
 
-SAMPLE_SIZE = 4_000  # about the most rows that are read for the counts
+SAMPLE_SIZE = 2_000  # about the most rows that are read for the counts
 LONGEST_RANGE = 20_000  # in matches
 TERM_COLUMNS = ("file_terms", "value_terms", "page_terms")
 
@@ -120,8 +120,7 @@ class Search:
         found: list[int] = []
         for ids in self.ids(after, expected=count):
             for start in range(0, len(ids), CHUNK):
-                chunk = items.filter(pk__in=ids[start : start + CHUNK])
-                found += sorted(set(chunk.values_list("pk", flat=True)))
+                found += _those_in(items, ids[start : start + CHUNK])
                 if len(found) >= count:
                     return found[:count]
         return found
@@ -154,6 +153,12 @@ class Search:
         items = Item.objects.filter(self.condition, pk__in=item_ids)
         found = set(items.values_list("pk", flat=True))
         return [each for each in item_ids if each in found]
+
+
+def _those_in(items: QuerySet[Item], ids: Sequence[int]) -> list[int]:
+    """By a subquery, or SQLite reads the whole project's index rather than look up the ids."""
+    chosen = Item.objects.filter(Exists(items.filter(pk=OuterRef("pk"))), pk__in=ids)
+    return sorted(chosen.values_list("pk", flat=True))
 
 
 def condition_in(project: Project, parameters: MultiValueDict[str, str]) -> Q | None:
