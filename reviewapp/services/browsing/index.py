@@ -14,7 +14,7 @@ from reviewapp.schema.fields import FieldType, rows_of
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values.amounts import CANONICAL_NUMBER
 from reviewapp.schema.values.dates import date_readings
-from reviewapp.services.browsing import terms, words
+from reviewapp.services.browsing import listing, terms, words
 
 MOST_CHARACTERS = 80_000  # in each column of terms. PostgreSQL takes a megabyte from all three.
 DEEPEST_FOLDER = 8
@@ -36,7 +36,7 @@ def update(item: Item, entries: Sequence[Entry], *, reread: bool = False) -> Non
         row.is_outdated, row.page_terms = False, None
         _describe_file(row, item)
     # Not even a search may show what the model read in a blind audit.
-    is_hidden = item.state == State.REVIEW and item.is_blind
+    is_hidden = listing.is_open_blind_audit(item)
     if is_hidden or not entries:
         row.page_terms = None
     elif row.page_terms is None:
