@@ -135,7 +135,7 @@ def sudden_drop(seed: int, error_after: float) -> tuple[int, int]:
 def ever_passes(runs: int, count: int, target: float = 0.05) -> float:
     """How often a budget exactly at the target passes, when looked at after every audit."""
     random, passed = np.random.default_rng(0), 0
-    allowance = target * np.arange(1, count + 1)
+    allowance = np.cumsum(np.full(count, target))
     for _ in range(runs):
         errors = np.cumsum(random.random(count) < target, dtype=float)
         passed += bool(betting.has_passed(errors, allowance)[-1])
