@@ -34,7 +34,8 @@ def report_search(embeddings: np.ndarray, truth: np.ndarray) -> None:
     index, table = index_of(embeddings), []
     print("  Precision at 10 for the definition, the name, and both; the label's images")
     for label, applies in zip(ELOG_LABELS, truth.T, strict=True):
-        queries = map(engine.describe, (label.definition, label.name, label))
+        queries = [engine.describe(label.definition), engine.describe(label.name)]
+        queries.append(engine.describe(label))
         table.append([applies[ranking.described(index, q, None)[:10]].mean() for q in queries])
         print(f"  {label.name:15}", *(f"{share:.1f}" for share in table[-1]), applies.sum())
     print("  Mean", np.mean(table, axis=0).round(2))

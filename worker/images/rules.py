@@ -24,14 +24,14 @@ def broken(sets: np.ndarray) -> np.ndarray:
         has["Parameter Page"] > has["Application"],
         has["Undefined"] * count > 1,
     )
-    return np.sum(breaks, axis=0, dtype=np.float32)
+    return np.array(breaks, np.float32).sum(axis=0)
 
 
 def are_kept_by(answers: list[dict[str, bool]]) -> bool:
     """Judged on the images for which every built-in label was answered."""
     whole = [[each[label] for label in LABELS] for each in answers if each.keys() >= set(LABELS)]
     breaking = np.count_nonzero(broken(np.array(whole, np.float32).reshape(-1, len(LABELS))))
-    return breaking <= 1 + TOLERATED * len(whole)
+    return bool(breaking <= 1 + TOLERATED * len(whole))
 
 
 def probabilities(log_odds: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -67,7 +67,7 @@ def standing(label: Field) -> Standing:
     decided = Decision.objects.filter(field=label).values("review__item")
     answered = Entry.objects.filter(item__in=decided, item__closure="", field=label, answered=True)
     return Standing(
-        dict(answered.order_by("item").values_list("item", "value")),
+        {pk: bool(value) for pk, value in answered.order_by("item").values_list("item", "value")},
         list(to_be_tagged(label).values_list("pk", flat=True)),
     )
 

@@ -27,5 +27,6 @@ def together(item_ids: Sequence[int]) -> list[int]:
     place = {pk: at for at, pk in enumerate(item_ids)}
     order = np.argsort([place[pk] for pk in ids.tolist()])
     ids = ids[order]
-    first = dict(zip(ids.tolist(), ids[first_of_group(vectors[order])].tolist(), strict=True))
+    firsts = ids[first_of_group(vectors[order])]
+    first: dict[int, int] = dict(zip(ids.tolist(), firsts.tolist(), strict=True))
     return sorted(item_ids, key=lambda pk: place[first.get(pk, pk)])

@@ -18,8 +18,8 @@ ROWS_AT_ONCE = 128  # as floats, these stay in the processor's cache
 def stored_embeddings(item_ids: Iterable[int]) -> tuple[np.ndarray, np.ndarray]:
     """The ids of those items that have an embedding, and a row for each."""
     readings = Reading.objects.filter(pk__in=item_ids, embedding__isnull=False).order_by("pk")
-    rows = list(readings.values_list("pk", "embedding"))
-    vectors = [np.frombuffer(embedding, np.float32) for _, embedding in rows]
+    rows = [(pk, stored) for pk, stored in readings.values_list("pk", "embedding") if stored]
+    vectors = [np.frombuffer(stored, np.float32) for _, stored in rows]
     return np.array([pk for pk, _ in rows], np.int64), np.array(vectors, np.float32)
 
 
