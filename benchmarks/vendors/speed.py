@@ -144,6 +144,6 @@ def match(project: Project, read: str, words: list[Word], freq_max: int) -> str:
     """All that assessing looks up for a document, and the weighing of each of its fields."""
     readings = dict.fromkeys(INVOICE_FIELDS, FieldReading(None, 0.9))
     readings[INVOICE_FIELDS[0]] = FieldReading(read, 0.9, [0, 1, 2, 3], [0.9] * 4)
-    document = Document(records.Scope(project), readings, words, freq_max)
+    document = Document(records.Scope(project), readings, words, freq_max, sender="")
     values = {spec.name: document.weigh(spec)[0].value for spec in readings}
     return records.name_in(values)

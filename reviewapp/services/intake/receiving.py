@@ -55,10 +55,11 @@ def add_message(project: Project, data: bytes, **options: Any) -> Received:
 def add_document(
     project: Project, document: documents.Document, **options: Any
 ) -> tuple[Item, bool]:
-    own, *forwards = [heading.origin() for heading in document.headings] or [None]
+    sent_in = [heading.origin() for heading in document.headings]
+    own = sent_in[0] if sent_in else None
     file = io.BytesIO(document.data)
     item, is_new = uploads.add_file(project, document.name, file, origin=own, **options)
-    for origin in filter(None, forwards):
+    for origin in sent_in[1:]:
         origins.record(item, origin)
     return item, is_new
 
