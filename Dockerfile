@@ -1,16 +1,10 @@
 FROM python:3.11-slim-bookworm
 
-# 1 runs OCR on the GPU too.
-ARG GPU=0
-
 WORKDIR /src
 COPY requirements*.txt ./
 RUN pip install --no-cache-dir -r requirements.txt -r requirements-postgresql.txt -r requirements-s3.txt
 COPY . .
-RUN pip install --no-cache-dir --no-deps . \
-    && if [ "$GPU" = 1 ]; then \
-        pip uninstall -y onnxruntime && pip install --no-cache-dir onnxruntime-gpu; \
-    fi
+RUN pip install --no-cache-dir --no-deps .
 
 RUN useradd --create-home reviewapp && install -d -o reviewapp -m 700 /data /models
 USER reviewapp

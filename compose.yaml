@@ -45,6 +45,7 @@ services:
 
   training:
     <<: *app
+    profiles: [cpu]
     command: work --queues training
 
   search:
@@ -60,12 +61,17 @@ services:
   gpu-worker:
     <<: *app
     profiles: [gpu]
-    build: { context: ., args: { GPU: 1 } }
     command: work --queues documents,images --device cuda --concurrency 2
-    deploy:
+    deploy: &gpu
       resources:
         reservations:
           devices: [{ driver: nvidia, device_ids: ["0"], capabilities: [gpu] }]
+
+  gpu-training:
+    <<: *app
+    profiles: [gpu]
+    command: work --queues training --device cuda
+    deploy: *gpu
 
   postgresql:
     image: postgres:15

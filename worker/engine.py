@@ -11,7 +11,7 @@ from reviewapp.schema.fields import FieldSpec, FieldType, Kind, Value
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.readings import Box
 from worker.architectures import model_for
-from worker.device import device
+from worker.device import device, placement
 from worker.papers.weights import architecture_of
 
 
@@ -31,9 +31,7 @@ def check_models() -> str:
         if isinstance(content, UnreadableFile):
             raise OSError(f"A sample could not be read: {content}")
         predict(content, fields, None)
-    from worker.text.ocr.networks import on_gpu
-
-    return f"they run on {device()}, with OCR on the {'GPU' if on_gpu() else 'CPU'}"
+    return f"they run on {placement()}"
 
 
 def batch_size(kind: Kind) -> int:

@@ -8,6 +8,7 @@ import torch
 
 from reviewapp.schema.fields import FieldSpec
 from reviewapp.schema.readings import AnsweredDocument
+from worker.device import device
 from worker.documents.tagger.model import WEIGHTS, from_bytes, head_name, to_bytes
 from worker.training.encoding import (
     TAGGED_FIELDS,
@@ -56,7 +57,7 @@ def retrain(examples: list[AnsweredDocument], fields: Sequence[FieldSpec], seed:
                 batch = [_excerpt(queue.pop(), rng) for _ in range(BATCH)]
                 return batch + rng.sample(refreshers, refreshes)
 
-            train(tagger, lambda: batch_loss(tagger, next_batch()), steps, RATE)
+            train(tagger.to(device()), lambda: batch_loss(tagger, next_batch()), steps, RATE)
     return to_bytes(tagger)
 
 

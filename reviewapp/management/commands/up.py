@@ -37,6 +37,7 @@ def gpus() -> list[str]:
     answer = subprocess.run(ask, env=own_environment(), capture_output=True, text=True)
     if answer.returncode:
         raise CommandError(answer.stderr.strip())
+    sys.stderr.write(answer.stderr)  # why a GPU gets no worker
     return answer.stdout.split()
 
 

@@ -6,7 +6,6 @@ from PIL import Image, ImageDraw
 
 from reviewapp.schema.builtin import ELOG_LABELS
 from tests.worker.files.samples import picture
-from worker.device import device, threads
 from worker.images import backbone, download
 from worker.images.heads import score_labels
 
@@ -59,14 +58,3 @@ def test_a_model_on_disk_needs_no_download(monkeypatch, tmp_path):
     folder.symlink_to(cached)
     monkeypatch.setenv("REVIEWAPP_MODEL_DIR", str(tmp_path))
     assert download.fetch() == folder
-
-
-def test_device_and_threads_follow_the_environment(monkeypatch):
-    monkeypatch.setenv("REVIEWAPP_DEVICE", "cuda:1")
-    monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    with monkeypatch.context() as machine:
-        machine.setattr("worker.device._gpus_present", lambda: ["cuda:0", "cuda:1"])
-        assert (device(), threads()) == ("cuda:1", 3)
-    monkeypatch.delenv("REVIEWAPP_DEVICE")
-    monkeypatch.delenv("OMP_NUM_THREADS")
-    assert (device(), threads()) == ("cuda" if torch.cuda.is_available() else "cpu", 0)

@@ -4,7 +4,6 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from tests.worker.files.samples import WORDS, assert_boxes_cover_the_ink, picture, saved, words
-from worker.text.ocr import networks
 from worker.text.read import read_text
 from worker.text.reading_order import Piece, clean, rows
 
@@ -61,22 +60,6 @@ def test_a_long_till_roll_is_read_to_its_end_with_no_line_twice():
 def test_a_blank_page_has_no_words(size):
     text, previews = read_text(saved(Image.new("L", size, "white")))
     assert (text.words, len(previews)) == ([], 1)
-
-
-def test_a_gpus_batch_of_lines_is_halved_when_memory_runs_out(monkeypatch):
-    session, sizes = networks.session(networks.RECOGNISER), []
-    whole_run = session.run
-
-    def run(names, inputs):
-        sizes.append(len(inputs["x"]))
-        if sizes[-1] > 1:
-            raise networks.Fail("Failed to allocate memory for requested buffer")
-        return whole_run(names, inputs)
-
-    monkeypatch.setattr(networks, "on_gpu", lambda: True)
-    monkeypatch.setattr(session, "run", run)
-    assert words(read_text(saved(picture()))[0]) == WORDS
-    assert max(sizes) > 1
 
 
 def test_odd_characters_are_dropped_and_real_ones_kept():

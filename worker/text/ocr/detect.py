@@ -119,7 +119,7 @@ def _heat_map(pixels: np.ndarray) -> np.ndarray:
     for top in range(0, max(pixels.shape[0] - OVERLAP, 1), TILE - OVERLAP):
         for left in range(0, max(pixels.shape[1] - OVERLAP, 1), TILE - OVERLAP):
             tile = np.s_[top : top + TILE, left : left + TILE]
-            found = networks.run(networks.DETECTOR, pixels[tile][None])[0, 0]
+            found = networks.heat_map(pixels[tile])
             down, across = (OVERLAP // 2 if start else 0 for start in (top, left))
             heat[tile][down:, across:] = found[down:, across:]
     return heat

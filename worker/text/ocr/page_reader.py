@@ -5,7 +5,8 @@ import numpy as np
 
 from worker.text.ocr import networks
 from worker.text.ocr.detect import find_lines, from_top_left, sides
-from worker.text.ocr.recognise import HEIGHT, cut, legibility, recognise
+from worker.text.ocr.frames import HEIGHT
+from worker.text.ocr.recognise import cut, legibility, recognise
 from worker.text.reading_order import Run
 
 LEAST_LEGIBILITY = 0.5
@@ -44,7 +45,7 @@ def _is_upside_down(pixels: np.ndarray, quads: np.ndarray) -> bool:
     width, height = sides(quads).T
     sample = quads[np.argsort(np.abs(width / height - 8))[:SAMPLE_LINES]]
     lines = np.stack([cv2.resize(cut(pixels, quad)[:, :288], (192, HEIGHT)) for quad in sample])
-    if networks.run(networks.FLIP_CLASSIFIER, lines)[:, 1].mean() < 0.3:
+    if networks.flip_chances(lines).mean() < 0.3:
         return False
     flipped = recognise(pixels, np.roll(sample, 2, axis=1))
     return legibility(flipped) > legibility(recognise(pixels, sample))

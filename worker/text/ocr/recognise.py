@@ -1,25 +1,20 @@
 """Turn lines of a picture into words with boxes."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
 from worker.text.ocr import networks
 from worker.text.ocr.detect import sides
+from worker.text.ocr.frames import FRAME_WIDTH, HEIGHT, WIDEST, Frames
 from worker.text.reading_order import Piece, Run, clean
 
-HEIGHT = 48
 # Cost follows width. Wide letters can be narrowed for free, but crowded ones get dropped,
 # so lines are stretched to give each character about this many of the network's frames.
 FRAMES_A_CHARACTER = 1.9
 CROWDED = 1.6
 STRETCH_RANGE = (0.65, 1.5)
-FRAME_WIDTH = 8
 SAMPLE_LINES = 5
-WIDEST = 3200
 SPACE_CHANCE = 0.15
-GPU_BATCH = 32
 
 
 def cut(pixels: np.ndarray, quad: np.ndarray, stretch: float = 1.0) -> np.ndarray:
@@ -47,8 +42,8 @@ def recognise(pixels: np.ndarray, quads: np.ndarray) -> list[Run]:
 
     def read(chosen: np.ndarray) -> None:
         lines = [cut(pixels, quads[index], float(stretches[index])) for index in chosen]
-        for index, frames in _frames(lines):
-            runs[chosen[index]], pitches[chosen[index]] = _decode(frames, quads[chosen[index]])
+        for index, frames in zip(chosen, networks.frames(lines), strict=True):
+            runs[index], pitches[index] = _decode(frames, quads[index])
 
     read(sample)
     rest = np.setdiff1d(np.arange(len(quads)), sample)
@@ -63,48 +58,33 @@ def recognise(pixels: np.ndarray, quads: np.ndarray) -> list[Run]:
 
 def read_once(pixels: np.ndarray, quads: np.ndarray, stretch: float) -> list[Run]:
     """One run for each quad, all read at the same stretch."""
-    frames = dict(_frames([cut(pixels, quad, stretch) for quad in quads]))
-    return [_decode(frames[index], quad)[0] for index, quad in enumerate(quads)]
+    frames = networks.frames([cut(pixels, quad, stretch) for quad in quads])
+    return [_decode(each, quad)[0] for each, quad in zip(frames, quads, strict=True)]
 
 
-def _frames(lines: list[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
-    """Each line's position in the list, and the chance of each class in each of its frames."""
-    by_width = sorted(range(len(lines)), key=lambda index: lines[index].shape[1])
-    # On a CPU a batch saves nothing and its padding costs time.
-    step = GPU_BATCH if lines and networks.on_gpu() else 1
-    for start in range(0, len(lines), step):
-        batch = by_width[start : start + step]
-        widest = lines[batch[-1]].shape[1]
-        padded = np.full((len(batch), HEIGHT, widest, 3), 127, np.uint8)
-        for row, index in enumerate(batch):
-            padded[row, :, : lines[index].shape[1]] = lines[index]
-        for index, frames in zip(batch, networks.run(networks.RECOGNISER, padded), strict=True):
-            yield index, frames[: lines[index].shape[1] // FRAME_WIDTH]
-
-
-def _decode(frames: np.ndarray, quad: np.ndarray) -> tuple[Run, float]:
+def _decode(frames: Frames, quad: np.ndarray) -> tuple[Run, float]:
     """The words, and the frames that a character takes (NaN if there are too few to tell).
 
     This is greedy CTC decoding, in which a character's frame gives its place along the line.
     """
     alphabet = networks.alphabet()
-    best = frames.argmax(axis=1)
+    best = frames.best
     is_letter = np.array([bool(alphabet[index].strip()) for index in best])
     starts = np.flatnonzero(is_letter & (np.diff(best, prepend=0) != 0))
     if not len(starts):
         return [], np.nan
     # The network is shy of spaces, so a modest chance of one is enough to part two words.
-    spaces = np.add.reduceat(frames[:, -1] * ~is_letter, starts)[:-1] > SPACE_CHANCE
-    half_letter = np.median(np.diff(starts)) / 2 if len(starts) > 1 else len(frames) / 2
+    spaces = np.add.reduceat(frames.space_chance * ~is_letter, starts)[:-1] > SPACE_CHANCE
+    half_letter = np.median(np.diff(starts)) / 2 if len(starts) > 1 else len(best) / 2
     run = []
     for word in np.split(starts, np.flatnonzero(spaces) + 1):
         if text := clean("".join(alphabet[index] for index in best[word])):
             span = np.array([word[0] + 0.5 - half_letter, word[-1] + 0.5 + half_letter])
-            along = np.clip(span / len(frames), 0, 1)[:, None]
+            along = np.clip(span / len(best), 0, 1)[:, None]
             edges = [quad[0] + along * (quad[1] - quad[0]), quad[3] + along * (quad[2] - quad[3])]
             left, top = np.min(edges, axis=(0, 1)).tolist()
             right, bottom = np.max(edges, axis=(0, 1)).tolist()
-            score = float(frames[word, best[word]].mean())
+            score = float(frames.chance[word].mean())
             run.append(Piece(text, (left, top, right, bottom), score))
     steps = np.diff(starts)[~spaces]
     return run, float(steps.mean()) if len(steps) >= 3 else np.nan
