@@ -10,6 +10,7 @@ from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from reviewapp.models import Heartbeat, Wakeup
+from reviewapp.project import locks
 from reviewapp.schema.fields import Kind
 from reviewapp.services.common.clock import near_now
 
@@ -29,7 +30,8 @@ NOT_RUNNING = "No worker is running."
 def wake(job: str) -> None:
     """Tell a worker to look for work, unless a message is already on its way."""
     if not Wakeup.objects.filter(near_now("sent_at", RESEND_AFTER), job=job).exists():
-        Wakeup.objects.update_or_create(job=job, defaults={"sent_at": timezone.now()})
+        with locks.own_rows():
+            Wakeup.objects.update_or_create(job=job, defaults={"sent_at": timezone.now()})
         transaction.on_commit(lambda: _publish(str(job)))
 
 
@@ -43,18 +45,20 @@ def _publish(job: str) -> None:
 
 
 def received(job: str) -> None:
-    Wakeup.objects.filter(job=job).delete()
+    with locks.own_rows():
+        Wakeup.objects.filter(job=job).delete()
 
 
 def beat(job: str, problem: str = "") -> None:
     now = timezone.now()
     report = {"seen_at": now} | ({"problem": problem} if problem else {"healthy_at": now})
-    Heartbeat.objects.bulk_create(
-        [Heartbeat(job=job, **report)],
-        update_conflicts=True,
-        update_fields=list(report),
-        unique_fields=["job"],
-    )
+    with locks.own_rows():
+        Heartbeat.objects.bulk_create(
+            [Heartbeat(job=job, **report)],
+            update_conflicts=True,
+            update_fields=list(report),
+            unique_fields=["job"],
+        )
 
 
 def has_worker(job: str) -> bool:

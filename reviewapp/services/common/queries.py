@@ -30,6 +30,11 @@ def ids_in(rows: QuerySet[Any], size: int | None = None) -> Iterator[list[int]]:
     return (ids[start : start + size] for start in range(0, len(ids), size))
 
 
+def lock_free(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Lock those items that nobody else has locked. It never waits, so it cannot deadlock."""
+    return items.select_for_update(no_key=True, skip_locked=True)
+
+
 def descendants(items: Iterable[Item]) -> list[Item]:
     """All that was split or moved from these items, at any depth, deleted or not."""
     children = list(Item.objects.filter(parent__in=items).order_by("pk"))

@@ -7,6 +7,7 @@ from datetime import date
 from django.db.models import Q
 
 from reviewapp.models import Item
+from reviewapp.project import locks
 from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.roles import FieldRole
@@ -44,6 +45,9 @@ def twin_of(item: Item, values: Values, read_vendor: str = "") -> Item | None:
     numbers, charges = (
         set(keys) - {""} for keys in zip(*(_keys(each, values) for each in names), strict=True)
     )
+    if not (numbers or charges):
+        return None
+    locks.duplicates()
     others = Item.objects.filter(Q(number_key__in=numbers) | Q(charge_key__in=charges), closure="")
     others = others.exclude(project=item.project_id, sha256=item.sha256)
     if item.pk:
@@ -57,8 +61,10 @@ def keys_of(item: Item) -> tuple[str, str]:
 
 def rematch_copies_of(original: Item) -> None:
     """Call this once the original's change is saved. Its copies may still match each other."""
+    locks.duplicates()
     # Waiting ones first, newest first: of two copies, the first to be matched stays the suspect.
     for suspect in Item.objects.filter(twin=original).order_by("-state", "-id"):
+        locks.require_project(suspect.project_id)
         suspect.twin = twin_of(suspect, dict(suspect.entries.values_list("field__name", "value")))
         suspect.save_changes()
         if suspect.twin is None:

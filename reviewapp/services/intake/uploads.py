@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from reviewapp.models import Item, Origin, Project, State, User
+from reviewapp.project import locks
 from reviewapp.schema.fields import Value
 from reviewapp.schema.limits import MAX_FILE_BYTES
 from reviewapp.schema.values import clean_text
@@ -70,7 +71,7 @@ def add_file(
     deleted_files.check(item, sent_on_purpose=sent_on_purpose)
     storage.write(storage.original_name(item), data)
     try:
-        with transaction.atomic():
+        with locks.own_rows():
             item.save()
             if origin:
                 origins.record(item, origin)

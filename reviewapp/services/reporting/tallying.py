@@ -8,13 +8,15 @@ from datetime import datetime
 from operator import attrgetter
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
 from reviewapp.models import Decision, Entry, Field, Item, ItemFacts, Outcome, Review, State, Tally
 from reviewapp.models.items import UNTALLIED
+from reviewapp.project import locks
 from reviewapp.schema.fields import FieldType
+from reviewapp.services.common import queries
 from reviewapp.services.reporting import costs
 from reviewapp.services.reporting.item_facts import Fact, ItemRows, facts_of
 
@@ -56,9 +58,8 @@ def catch_up(seconds: float = 5) -> bool:
         if time.monotonic() > deadline:
             return False
         facts = current_facts(items)
-        with transaction.atomic():
-            locked = Item.objects.select_for_update().filter(pk__in=facts).order_by("pk")
-            now = set(locked.values_list(*VERSION))
+        with locks.own_rows():
+            now = set(queries.lock_free(Item.objects.filter(pk__in=facts)).values_list(*VERSION))
             store([item for item in items if attrgetter(*VERSION)(item) in now], facts)
     return True
 

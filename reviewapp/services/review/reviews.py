@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
+from reviewapp.project import locks
 from reviewapp.schema.fields import Value
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.review import apply_reviews, confirmations, parse_answers, recoding
@@ -14,9 +14,14 @@ from reviewapp.services.vendors import remembering
 MOST_SECONDS = 60 * 60
 
 
+def project_of(item_id: int) -> int:
+    return Item.objects.values_list("project", flat=True).get(pk=item_id)
+
+
 def lock(item_id: int, user: User | None, revision: int | None = None) -> Item:
     """The item, kept from others until the transaction ends. `revision` is the one they saw."""
-    item = Item.objects.select_for_update().get(pk=item_id)
+    # `no_key`, so that a copy that is being stored can still name this item as its twin.
+    item = Item.objects.select_for_update(no_key=True).get(pk=item_id)
     if item.deleted_at:
         raise Conflict("This item has been deleted.")
     if item.state in (State.QUEUED, State.SCORING):
@@ -35,7 +40,7 @@ def standing(done: QuerySet[Review]) -> QuerySet[Review]:
     return done.filter(undone_by=None).exclude(kind=Review.Kind.UNDO)
 
 
-@transaction.atomic
+@locks.in_project(project_of)
 def submit(
     item_id: int,
     user: User | None,
@@ -100,7 +105,7 @@ def record(
     apply_reviews.apply(item, entries)
 
 
-@transaction.atomic
+@locks.in_project(project_of)
 def close(
     item_id: int,
     user: User,
@@ -118,7 +123,7 @@ def close(
     return item
 
 
-@transaction.atomic
+@locks.in_project(lambda review: project_of(review.item_id))
 def undo(review: Review, user: User) -> Item:
     """Take back a review and what was learned from it, by adding a row that says so."""
     item = lock(review.item_id, user)

@@ -4,9 +4,8 @@ import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db import transaction
-
 from reviewapp.models import Entry, Item, Review, State, User
+from reviewapp.project import locks
 from reviewapp.schema.fields import FieldType, Value
 from reviewapp.schema.reasons import NO_PREDICTION
 from reviewapp.services.common.errors import Conflict, InvalidAnswers, Refused
@@ -51,7 +50,7 @@ def stamp_of(item: Item, entries: Sequence[Entry]) -> str:
     return (BLIND_STAMP if is_blind(item) else "") + _digest(item.is_audit, shown)
 
 
-@transaction.atomic
+@locks.in_project(reviews.project_of)
 def save(item_id: int, user: User, sent: Submission) -> None:
     # The same screen sent again with other values is a stale submit, not a doubled one.
     key = _digest(sent.key, sorted(sent.values.items()))
