@@ -122,14 +122,21 @@ def _word_scores(
 
 
 def weigh_label(scores: ArrayLike, k: float) -> Weighed:
+    return weigh_labels(np.asarray(scores)[None], k)[0]
+
+
+def weigh_labels(scores: ArrayLike, k: float) -> list[Weighed]:
+    """One label on several images. `scores` is (images, members)."""
     members = np.asarray(scores, dtype=float)
-    applies = bool(ensemble.verdict(members))
-    mean, spread = float(members.mean()), float(members.std())
-    level = float(ensemble.level(members, k))
-    features = {
-        "present" if applies else "absent": 1.0,
-        "margin": abs(log_odds(mean)),
-        "spread": 4 * spread,
-        "ensemble": level,
-    }
-    return Weighed(applies, False, {"mean": mean, "spread": spread, "ensemble": level}, features)
+    columns = ensemble.verdict(members), members.mean(1), members.std(1), ensemble.level(members, k)
+    weighed = []
+    for applies, mean, spread, level in zip(*(each.tolist() for each in columns), strict=True):
+        features = {
+            "present" if applies else "absent": 1.0,
+            "margin": abs(log_odds(mean)),
+            "spread": 4 * spread,
+            "ensemble": level,
+        }
+        shown = {"mean": mean, "spread": spread, "ensemble": level}
+        weighed.append(Weighed(applies, False, shown, features))
+    return weighed

@@ -26,8 +26,12 @@ class TracksChanges(models.Model):
 
     def save_changes(self) -> None:
         """The other columns keep whatever another process has written to them meanwhile."""
-        now, stored = self._columns(), self._stored
-        self.save(update_fields=[name for name in now if now[name] != stored.get(name, ...)])
+        self.save(update_fields=list(self.take_changes()))
+
+    def take_changes(self) -> dict[str, Any]:
+        """The changed columns, for the caller to save. They count as saved from here on."""
+        stored, self._stored = self._stored, self._columns()
+        return {name: now for name, now in self._stored.items() if now != stored.get(name, ...)}
 
     def _columns(self, names: Iterable[str] | None = None) -> dict[str, Any]:
         """The values in memory. A deferred column has none."""

@@ -1,55 +1,63 @@
 """Which of an item's values go to a person. Routing and every preview decide here."""
 
-from collections.abc import Sequence
-from decimal import Decimal
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from reviewapp.confidence.arrays import Floats
 from reviewapp.confidence.gate import Values, least_budget
 from reviewapp.models import Calibration, Entry, Field, Item, Project, Route
-from reviewapp.schema.fields import FieldType, Value, is_present, rows_of
+from reviewapp.schema.fields import Value, is_present
 from reviewapp.schema.reasons import ABOUT_THE_DOCUMENT, FROM_THE_GATE, OVERRIDES, Reason
-from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import fold
 from reviewapp.services.gate import vendor_holds
+from reviewapp.services.gate.policy_reasons import Scores, has_policy, policy_reasons
 from reviewapp.services.projects import live_versions
 
-Scores = dict[str, float | None]
-BALANCES = (FieldRole.OPENING_BALANCE, FieldRole.CLOSING_BALANCE, "balance")
+HOLDING_BACK = (Reason.UNCERTIFIED, Reason.LOW_CONFIDENCE, Reason.VENDOR_CORRECTED)
+NO_DOUBT = (0, False, True, False)  # as a value with a threshold by hand, which is not asked
 
 
-def score_of(name: str, probability: float, scores: Scores) -> float:
-    """The score that a threshold by hand is compared with."""
-    return probability if name == Field.Score.PROBABILITY else scores.get(name) or 0.0
+class Assessed(Protocol):
+    """What the gate looks at in a value. An Entry has all of it."""
+
+    @property
+    def field(self) -> Field: ...
+    @property
+    def predicted(self) -> Value: ...
+    @property
+    def confidence(self) -> float: ...
+    @property
+    def scores(self) -> Scores: ...
+    @property
+    def reasons(self) -> Sequence[str]: ...
 
 
-def policy_reasons(
-    project: Project, field: Field, predicted: Value, probability: float, scores: Scores
-) -> list[Reason]:
-    """Why an admin's settings send this value to a person, under any budget."""
-    reasons = [Reason.ALWAYS_REVIEW] if field.always_review else []
-    limit = project.amount_limit
-    if limit is not None and any(
-        abs(Decimal(str(amount))) > limit
-        for amount in _limited(project, field, predicted)
-        if amount
-    ):
-        reasons.append(Reason.OVER_LIMIT)
-    threshold = field.manual_threshold
-    if threshold is not None and score_of(field.manual_score, probability, scores) < threshold:
-        reasons.append(Reason.LOW_CONFIDENCE)
-    return reasons
+class Verdict(NamedTuple):
+    """Where a value stands if its item is not audited."""
+
+    reasons: tuple[str, ...]
+    waiting: bool
+    passed_gate: bool
+
+    @property
+    def route(self) -> Route:
+        return Route.REVIEW if self.waiting else Route.AUTO
 
 
-def _limited(project: Project, field: Field, predicted: Value) -> list[Value]:
-    """The amounts that the limit applies to. On a statement they are payments, not balances. An
-    optional table is passed over, since nobody should have to check it for a large invoice."""
-    if field.type == FieldType.AMOUNT:
-        return [] if field.name in BALANCES and project.has_statements else [predicted]
-    if not field.is_table or field.need != Field.Need.REQUIRED:
-        return []
-    names = [each.name for each in field.spec.columns if each.type == FieldType.AMOUNT]
-    return [row.get(name) for row in rows_of(predicted) for name in names if name not in BALANCES]
+@dataclass(frozen=True, slots=True)
+class _Case:
+    """All that follows from a value's field and reasons alone. Many values share one."""
+
+    field: Field
+    is_required: bool
+    is_asked: bool
+    is_exact: bool
+    by_hand: bool
+    is_guarded: bool  # by the certificate's limits
+    verdicts: dict[Reason | None, Verdict]  # by the reason that the gate adds
 
 
 class Gate:
@@ -59,70 +67,111 @@ class Gate:
         self.project, self.fields, self.calibration = project, fields, calibration
         self.certificate = live_versions.certificate(calibration)
         self.held = vendor_holds.in_force(project)
+        self._cases: dict[tuple[object, ...], _Case] = {}
 
     def decide(self, item: Item, entries: Sequence[Entry]) -> None:
-        """Set each entry's route, value and reasons, as they are if the item is not audited."""
-        for entry in entries:
-            entry.reasons = [each for each in entry.reasons if each not in FROM_THE_GATE]
-            if Reason.STATEMENT in entry.reasons and self.project.has_statements:
-                entry.reasons.remove(Reason.STATEMENT)
-            entry.reasons += policy_reasons(
-                self.project, entry.field, entry.predicted, entry.confidence, entry.scores
-            )
-            if entry.is_exact and Reason.LOW_CONFIDENCE in entry.reasons:
-                entry.reasons.remove(Reason.LOW_CONFIDENCE)  # a threshold is for the model's scores
-        required = list(filter(holds_item_up, entries))
-        self._spend_budget(item, required)
-        for entry in entries:
-            is_required = any(entry is each for each in required)
-            if not is_required and not self._is_sure_alone(entry):
-                entry.reasons = [each for each in entry.reasons if each not in FROM_THE_GATE]
-                entry.reasons.append(Reason.LEFT_EMPTY)
-            entry.waiting = is_required and _is_asked(entry)
-            entry.passed_gate = not entry.waiting and Reason.LEFT_EMPTY not in entry.reasons
-            entry.route = Route.REVIEW if entry.waiting else Route.AUTO
-            entry.value = entry.unanswered_value
+        self.decide_all([(item, entries)])
 
-    def _spend_budget(self, item: Item, entries: Sequence[Entry]) -> None:
-        """Give a reason to each value that a guard holds back, or that the budget leaves out."""
-        values = Values(
-            doubt=np.array([[1 - entry.confidence for entry in entries]], float),
-            asked=np.array([list(map(_is_asked, entries))], bool),
-            by_hand=np.array([[each.field.manual_threshold is not None for each in entries]], bool),
-        )
-        guards = [self._guard(item, entry) for entry in entries]
-        (least,) = least_budget(values, np.array([list(map(bool, guards))], bool))
-        for entry, guard, needed in zip(entries, guards, least, strict=True):
-            if guard and guard not in entry.reasons:
-                entry.reasons.append(guard)
-            elif needed > self.certificate.budget and not (_is_asked(entry) or entry.is_exact):
-                entry.reasons.append(Reason.LOW_CONFIDENCE)
+    def decide_all(self, items: Sequence[tuple[Item, Sequence[Entry]]]) -> None:
+        """Set each entry's route, value and reasons, as they are if its item is not audited."""
+        found = self.verdicts([(item.vendor, entries) for item, entries in items])
+        for (_, entries), verdicts in zip(items, found, strict=True):
+            for entry, verdict in zip(entries, verdicts, strict=True):
+                entry.reasons, entry.route = list(verdict.reasons), verdict.route
+                entry.waiting, entry.passed_gate = verdict.waiting, verdict.passed_gate
+                entry.value = entry.unanswered_value
 
-    def _guard(self, item: Item, entry: Entry) -> Reason | None:
-        field, certificate = entry.field, self.certificate
-        if self.held and (fold(item.vendor), field.pk) in self.held:
+    def verdicts(self, items: Sequence[tuple[str, Sequence[Assessed]]]) -> list[list[Verdict]]:
+        """For each value of each item. An item is given as its vendor and its values."""
+        cases, added = [], []
+        for vendor, values in items:
+            name = fold(vendor) if self.held else ""
+            cases.append([self._case(value) for value in values])
+            added.append([self._guard(name, *each) for each in zip(cases[-1], values, strict=True)])
+        over_budget = self._least_budgets(items, cases, added) > self.certificate.budget
+        for row, column in np.argwhere(over_budget).tolist():
+            case = cases[row][column] if column < len(cases[row]) else None
+            if case and case.is_required and not (case.is_asked or case.is_exact):
+                added[row][column] = added[row][column] or Reason.LOW_CONFIDENCE
+        return [
+            [case.verdicts[reason] for case, reason in zip(*pair, strict=True)]
+            for pair in zip(cases, added, strict=True)
+        ]
+
+    def _least_budgets(
+        self,
+        items: Sequence[tuple[str, Sequence[Assessed]]],
+        cases: Sequence[Sequence[_Case]],
+        guards: Sequence[Sequence[Reason | None]],
+    ) -> Floats:
+        """(items, values). Optional values, and the padding of short items, need no budget."""
+        width = max(map(len, cases), default=0)
+        cells: list[float] = []
+        for (_, values), own, reasons in zip(items, cases, guards, strict=True):
+            for value, case, guard in zip(values, own, reasons, strict=True):
+                if case.is_required:
+                    cells += 1 - value.confidence, case.is_asked, case.by_hand, guard is not None
+                else:
+                    cells += NO_DOUBT
+            cells += NO_DOUBT * (width - len(own))
+        doubt, *flags = np.array(cells, float).reshape(len(items), width, 4).transpose(2, 0, 1)
+        asked, by_hand, guarded = (each > 0 for each in flags)
+        return least_budget(Values(doubt, asked, by_hand), guarded)
+
+    def _case(self, value: Assessed) -> _Case:
+        field, project = value.field, self.project
+        policy: Sequence[Reason] = ()
+        if has_policy(project, field):
+            policy = policy_reasons(project, field, value.predicted, value.confidence, value.scores)
+        key = (field.name, *value.reasons, None, *policy)
+        if (case := self._cases.get(key)) is None:
+            case = self._cases[key] = self._new_case(field, value.reasons, policy)
+        return case
+
+    def _new_case(self, field: Field, found: Sequence[str], policy: Sequence[Reason]) -> _Case:
+        kept = [each for each in found if each not in FROM_THE_GATE]
+        if Reason.STATEMENT in kept and self.project.has_statements:
+            kept.remove(Reason.STATEMENT)
+        is_exact, by_hand = Reason.EXACT in kept, field.manual_threshold is not None
+        # A threshold is for the model's scores.
+        reasons = (*kept, *(r for r in policy if not (is_exact and r == Reason.LOW_CONFIDENCE)))
+        is_required, is_asked = _is_required(field, reasons), _is_asked(reasons)
+        waiting = is_required and is_asked
+        verdicts: dict[Reason | None, Verdict] = {
+            None: Verdict(reasons, waiting, not waiting),
+            Reason.LEFT_EMPTY: Verdict((*kept, Reason.LEFT_EMPTY), False, False),
+        }
+        verdicts |= {reason: Verdict((*reasons, reason), True, False) for reason in HOLDING_BACK}
+        is_guarded = not (is_exact or by_hand or field.always_review)
+        return _Case(field, is_required, is_asked, is_exact, by_hand, is_guarded, verdicts)
+
+    def _guard(self, vendor: str, case: _Case, value: Assessed) -> Reason | None:
+        """Why a value does not pass, whatever its item's other values are."""
+        field, certificate = case.field, self.certificate
+        if not case.is_required:
+            target = field.target_error or self.project.target_error
+            is_sure = case.by_hand or value.confidence >= 1 - target
+            return None if is_sure and not case.is_asked else Reason.LEFT_EMPTY
+        if self.held and (vendor, field.pk) in self.held:
             return Reason.VENDOR_CORRECTED
-        if entry.is_exact or field.manual_threshold is not None or field.always_review:
+        if not case.is_guarded:
             return None
         limit = certificate.field_limits.get(field.name, 0)
         if not certificate.budget or not limit:
             return Reason.UNCERTIFIED
-        if not is_present(entry.predicted):
-            limit = min(limit, certificate.absent_limits.get(field.name, 1))
-        return Reason.LOW_CONFIDENCE if 1 - entry.confidence > limit else None
-
-    def _is_sure_alone(self, entry: Entry) -> bool:
-        """Whether an optional value is delivered."""
-        field = entry.field
-        target = field.target_error or self.project.target_error
-        is_sure = field.manual_threshold is not None or entry.confidence >= 1 - target
-        return is_sure and not _is_asked(entry)
+        if field.name in certificate.absent_limits and not is_present(value.predicted):
+            limit = min(limit, certificate.absent_limits[field.name])
+        return Reason.LOW_CONFIDENCE if 1 - value.confidence > limit else None
 
 
 def holds_item_up(entry: Entry) -> bool:
-    """An optional value does so only if it is always reviewed, or its document is in doubt."""
-    is_required = entry.field.need != Field.Need.OPTIONAL or entry.field.always_review
-    return is_required or not ABOUT_THE_DOCUMENT.isdisjoint(entry.reasons)
+    return _is_required(entry.field, entry.reasons)
+
+
+def _is_required(field: Field, reasons: Collection[str]) -> bool:
+    """An optional value is so only if it is always reviewed, or its document is in doubt."""
+    is_required = field.need != Field.Need.OPTIONAL or field.always_review
+    return is_required or not ABOUT_THE_DOCUMENT.isdisjoint(reasons)
 
 
 def is_exact_item(entries: Sequence[Entry]) -> bool:
@@ -133,6 +182,5 @@ def is_exact_item(entries: Sequence[Entry]) -> bool:
     )
 
 
-def _is_asked(entry: Entry) -> bool:
-    doubts = (Reason.UNCERTIFIED, Reason.LOW_CONFIDENCE)
-    return any(reason in OVERRIDES or reason in doubts for reason in entry.reasons)
+def _is_asked(reasons: Collection[str]) -> bool:
+    return any(reason in OVERRIDES or reason in HOLDING_BACK for reason in reasons)

@@ -18,7 +18,7 @@ from reviewapp.schema.fields import FieldType
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.common.queries import ids_in
 from reviewapp.services.gate import audit_sampling
-from reviewapp.services.gate.deciding import policy_reasons
+from reviewapp.services.gate.policy_reasons import policy_reasons
 
 FLAGS = {
     name: Q((name, True)) for name in ("present", "wrong", "truly_present", "overridden", "blind")

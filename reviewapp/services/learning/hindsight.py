@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewapp.confidence import curves
 from reviewapp.models import Field, Outcome, Project
-from reviewapp.services.gate.deciding import score_of
+from reviewapp.services.gate.policy_reasons import score_of
 from reviewapp.services.projects import live_versions
 
 MOST_ANSWERS = 20_000  # the latest

@@ -16,7 +16,7 @@ from reviewapp.services.gate.audit_sampling import Lottery
 from reviewapp.services.learning import evidence, refitting
 from reviewapp.services.projects import live_versions
 from reviewapp.services.review import apply_reviews, outcomes
-from reviewapp.services.scoring import contents, pipeline, routing
+from reviewapp.services.scoring import contents, routing, storing
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def _read_audits(engine: Engine, project: Project, extractors: list[Extractor]) 
             if not (locked := answered.first()):
                 continue
             for assessor, raw in zip(readers, raws, strict=True):
-                pipeline.save_predictions(assessor, item, raw, content, before=item.pk)
+                storing.assess_and_save(assessor, item, raw, content, before=item.pk)
             blind = dict(locked.outcomes.values_list("field", "blind"))
             outcomes.update(locked, apply_reviews.entries_of(locked), blind)
 
@@ -95,12 +95,12 @@ def _read_waiting_item(engine: Engine, project: Project, item_id: int) -> None:
         if has_new_words:
             item.entries.all().delete()  # they point into the old words
             item.reading.delete()
-            contents.save_previews(item, content)
-            contents.save(item, content)
+            contents.save_previews(item, content)  # under the lock, or a deletion could miss them
+            contents.save([(item, content)])
         for assessor, raw in zip(readers, raws, strict=True):
-            entries = pipeline.save_predictions(assessor, item, raw, content)
+            entries = storing.assess_and_save(assessor, item, raw, content)
             if has_new_words and assessor.extractor == running[0]:
-                routing.route(item, entries, Lottery(assessor.gate))
+                routing.route([(item, entries)], Lottery(assessor.gate))
 
 
 def _read(

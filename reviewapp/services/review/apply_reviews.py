@@ -1,12 +1,14 @@
 """Everything that follows from an item's reviews: its values and state, and what is learned."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.utils import timezone
 
 from reviewapp.models import Closure, Decision, Entry, Event, Item, Project, Review, State
 from reviewapp.models.predictions import Route
 from reviewapp.services.browsing import index
+from reviewapp.services.common import bulk
 from reviewapp.services.gate import confirmed_counts, duplicates
 from reviewapp.services.gate.deciding import holds_item_up
 from reviewapp.services.review import outcomes
@@ -91,20 +93,37 @@ def learn_from(item: Item, entries: Sequence[Entry]) -> None:
 
 
 def update_state(item: Item, entries: Sequence[Entry], changed: bool = False) -> None:
-    """Save the item as done or waiting, and record what other systems need to hear of it."""
+    update_states([(item, entries)], changed)
+
+
+def update_states(items: Sequence[tuple[Item, Sequence[Entry]]], changed: bool = False) -> None:
+    """Save each item as done or waiting, and record what other systems need to hear of it."""
+    events = [
+        Event(item_id=item.pk, project_id=item.project_id, kind=kind)
+        for item, entries in items
+        if (kind := _set_state(item, entries, changed))
+    ]
+    bulk.update(Item, {item.pk: item.take_changes() for item, _ in items})
+    for item, entries in items:
+        index.update(item, entries)
+    bulk.insert(events)
+
+
+def _set_state(item: Item, entries: Sequence[Entry], changed: bool) -> Event.Kind | None:
     waiting = [entry.confidence for entry in entries if entry.waiting]
     was_done = item.state == State.DONE
     item.confidence = min(waiting, default=None)
     if waiting or not (entries or item.closure):
         item.state, item.finished_at = State.REVIEW if waiting else State.FAILED, None
-        event = Event.Kind.REOPENED if was_done else None
-    elif was_done:
-        event = Event.Kind.CORRECTED if changed else None
-    else:
-        item.state, item.finished_at = State.DONE, timezone.now()
-        item.holder, item.held_until = None, None
-        event = Event.Kind.DONE
-    item.save_changes()
-    index.update(item, entries)
-    if event:
-        Event.objects.create(item=item, project_id=item.project_id, kind=event)
+        return Event.Kind.REOPENED if was_done else None
+    if was_done:
+        return Event.Kind.CORRECTED if changed else None
+    for name, value in finished().items():
+        setattr(item, name, value)
+    return Event.Kind.DONE
+
+
+def finished() -> dict[str, Any]:
+    """The columns of an item that finishes now."""
+    cleared = dict.fromkeys(("confidence", "holder_id", "held_until"))
+    return {"state": State.DONE, "finished_at": timezone.now(), **cleared}

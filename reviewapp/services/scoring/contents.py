@@ -1,6 +1,8 @@
 """An item's file, and the words or embedding that are stored so that it is read only once."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, replace
+from functools import partial
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -10,7 +12,7 @@ from reviewapp.schema.engine import Content, Engine
 from reviewapp.schema.fields import Kind
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.schema.shipped import CONTENT_VERSIONS
-from reviewapp.services.common import storage
+from reviewapp.services.common import bulk, storage
 
 
 def original(engine: Engine, item: Item) -> bytes:
@@ -25,13 +27,25 @@ def original(engine: Engine, item: Item) -> bytes:
         raise UnreadableFile(f"The stored file cannot be read: {error.strerror}.") from error
 
 
+def originals(engine: Engine, items: Sequence[Item]) -> list[bytes]:
+    """Several at once, unless one has to be cut from a PDF, which is not safe in threads."""
+    if len(items) == 1 or any(item.part for item in items):
+        return [original(engine, item) for item in items]
+    return [data for _, data in storage.several_at_once(partial(original, engine), items)]
+
+
 def save_previews(item: Item, content: Content) -> None:
     for page, preview in enumerate(content.previews):
         storage.write(storage.preview_name(item, page), preview.data)
 
 
-def save(item: Item, content: Content) -> None:
-    item.reading = Reading.objects.create(
+def save(read: Sequence[tuple[Item, Content]]) -> None:
+    """Call inside a transaction."""
+    bulk.insert([_reading(item, content) for item, content in read])
+
+
+def _reading(item: Item, content: Content) -> Reading:
+    return Reading(
         item=item,
         version=CONTENT_VERSIONS[Kind(item.project.kind)],
         previews=[

@@ -5,26 +5,20 @@ import time
 from collections.abc import Sequence
 
 from django.conf import settings
-from django.db import transaction
 
-from reviewapp.models import Entry, Extractor, Item, Prediction, Project, Review, State
-from reviewapp.schema.engine import Content, Engine, EngineUnavailable, RawScores
+from reviewapp.models import Item, Project, State
+from reviewapp.schema.engine import Content, Engine, EngineUnavailable
 from reviewapp.schema.fields import FieldSpec, Kind
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services.common import jobs, storage
 from reviewapp.services.common.errors import Refused, StorageFailed, is_disk_full
-from reviewapp.services.gate import audit_sampling
-from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.projects import live_versions
-from reviewapp.services.review import reviews
-from reviewapp.services.scoring import claims, contents, routing, self_test
+from reviewapp.services.scoring import claims, contents, self_test, storing
 from reviewapp.services.scoring.pauses import Pauses
-from reviewapp.services.vendors.records import NO_BOUND
 
 log = logging.getLogger(__name__)
 
 TURN_SECONDS = 1  # then the worker's other queue gets a turn
-STORED_TOGETHER = 8  # few, because a reviewer's submit waits for the write lock
 FAULT = "The worker met an error while reading this file; its log has the details."
 
 
@@ -90,7 +84,7 @@ def _give_up(claim: claims.Claim, problem: Exception) -> None:
 
 
 def _score(engine: Engine, claim: claims.Claim) -> None:
-    items = list(claim.items.select_related("project"))
+    items = list(claim.items)
     if not items:
         return
     project = items[0].project
@@ -98,72 +92,36 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
     extractors = live_versions.running(project)
     if items[0].attempts > 1:  # was the last attempt's failure this file's fault?
         self_test.check(engine, project, extractors)
-    originals = [contents.original(engine, item) for item in items]
+    originals = contents.originals(engine, items)
     embed = any(each.needs_embedding for each in extractors)
     read = engine.read(Kind(project.kind), originals, True, embed)
-    scored = {}
+    readable = []
     for item, content in zip(items, read, strict=True):
         if isinstance(content, UnreadableFile):
             claim.items.filter(pk=item.pk).update(state=State.FAILED, error=str(content))
-            continue
-        contents.save_previews(item, content)
+        else:
+            readable.append((item, content))
+    scored = {}
+    for (item, content), _ in storage.several_at_once(_save_previews, readable):
         raw = {
             each: engine.predict(content, specs, storage.weights(each.weights))
             for each in extractors
         }
         scored[item.pk] = (content, raw)
-    ids = list(scored)
-    for start in range(0, len(ids), STORED_TOGETHER):
-        store(
-            claim,
-            project.pk,
-            {pk: scored[pk] for pk in ids[start : start + STORED_TOGETHER]},
-            specs,
-        )
+    store(claim, project.pk, scored, specs)
+
+
+def _save_previews(read: tuple[Item, Content]) -> None:
+    contents.save_previews(*read)
 
 
 def store(
     claim: claims.Claim,
     project_id: int,
-    scored: dict[int, tuple[Content, dict[Extractor, RawScores]]],
-    asked: Sequence[FieldSpec] | None = None,
+    scored: storing.Scored,
+    asked: Sequence[FieldSpec] = (),
 ) -> None:
     """Write the results of those items that the claim still holds. `asked` is what was read."""
-    project = Project.objects.get(pk=project_id)
-    live, *shadows = map(Assessor, live_versions.running(project))
-    lottery = audit_sampling.Lottery(live.gate)
-    names = {spec.name for spec in asked or ()}
-    has_new_field = bool(names) and any(each.name not in names for each in live.fields.values())
-    with transaction.atomic():
-        for item in claim.items.filter(pk__in=scored).select_for_update():
-            content, raw = scored[item.pk]
-            if live.extractor not in raw or has_new_field:  # changed meanwhile, which is no fault
-                claim.items.filter(pk=item.pk).update(state=State.QUEUED, attempts=0)
-                continue
-            item.project, item.pages = project, len(content.text.page_sizes)
-            contents.save(item, content)
-            for shadow in shadows:
-                if shadow.extractor in raw:
-                    save_predictions(shadow, item, raw[shadow.extractor], content)
-            entries = save_predictions(live, item, raw[live.extractor], content)
-            known, item.known_answers = item.known_answers, None
-            routing.route(item, entries, lottery)
-            if known is not None:
-                reviews.record(item, entries, known, Review(kind=Review.Kind.HISTORY))
-        Project.objects.filter(pk=project_id, refit_due=False).update(refit_due=True)
-
-
-def save_predictions(
-    assessor: Assessor, item: Item, raw: RawScores, content: Content, before: int = NO_BOUND
-) -> Sequence[Entry]:
-    """Store an extractor's predictions with their first assessment; the entries stay unsaved.
-
-    Only items whose id is below `before` inform the assessment.
-    """
-    predictions = assessor.predictions(item, raw)
-    entries = assessor.assess(item, predictions, content.text.words, before)
-    for prediction, entry in zip(predictions, entries, strict=True):
-        for name in routing.ASSESSED:
-            setattr(prediction, name, getattr(entry, name))
-    Prediction.objects.bulk_create(predictions)
-    return entries
+    batch = storing.Batch(claim, Project.objects.get(pk=project_id), scored)
+    batch.requeue_outdated(asked)
+    batch.store()

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Sequence
+from operator import attrgetter
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, Q
 from django.utils import timezone
 
 from reviewapp.models import Calibration, Entry, Item, Prediction, Project, Route, State
+from reviewapp.project import locks
 from reviewapp.schema.reasons import Reason
+from reviewapp.services.common import bulk, queries
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.gate.deciding import holds_item_up, is_exact_item
@@ -16,15 +18,23 @@ from reviewapp.services.projects import live_versions
 from reviewapp.services.review import apply_reviews, queue
 
 ASSESSED = ["predicted", "confidence", "scores", "features", "reasons", "calibration_number"]
-ROUTED = [*ASSESSED, "prediction", "route", "passed_gate", "value", "waiting"]
+VERSION = ("pk", "calibration_number", "drawn_at")
 CHUNK = 20  # small, because a reviewer's submit waits for the write lock
 NEXT_IN_LINE = 200
 
 
-def route(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery) -> None:
-    """Draw the item, then save it and its entries. Call inside a transaction."""
+def route(items: Sequence[tuple[Item, Sequence[Entry]]], lottery: audit_sampling.Lottery) -> None:
+    """Draw the items, then save them and their entries. Call inside a transaction."""
+    for item, entries in items:
+        _draw(item, entries, lottery)
+    bulk.insert([entry for _, entries in items for entry in entries], ["item_id", "field_id"])
+    apply_reviews.update_states(items)
+
+
+def _draw(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery) -> None:
     item.has_exact_values = any(entry.is_exact for entry in entries)
-    item.is_exact = is_exact_item(entries)
+    item.is_exact = item.has_exact_values and is_exact_item(entries)
+    item.calibration_number = lottery.calibration.number
     lottery.draw(item, entries)
     for entry in entries:
         if item.is_audit:
@@ -32,11 +42,6 @@ def route(item: Item, entries: Sequence[Entry], lottery: audit_sampling.Lottery)
         elif item.drawn_at is None and _could_be_audited(entry):
             entry.route, entry.waiting = Route.REVIEW, True
             entry.reasons = [*entry.reasons, Reason.UNCERTIFIED]
-    Entry.objects.bulk_create(
-        entries, update_conflicts=True, update_fields=ROUTED, unique_fields=["item", "field"]
-    )
-    item.calibration_number = lottery.calibration.number
-    apply_reviews.update_state(item, entries)
 
 
 def _could_be_audited(entry: Entry) -> bool:
@@ -89,16 +94,17 @@ def _reroute_chunk(project_id: int) -> int:
         return 0
     live = Prefetch("predictions", current)
     items = list(project.items.filter(pk__in=chosen).prefetch_related("reading", live))
-    assessed = [
-        assessor.assess(item, list(item.predictions.all()), item.reading.content.text.words)
-        for item in items
-    ]
-    with transaction.atomic():
-        unchanged = Item.objects.select_for_update().filter(untouched, pk__in=chosen)
-        still_waiting = set(unchanged.values_list("pk", flat=True))
-        for item, entries in zip(items, assessed, strict=True):
-            if item.pk in still_waiting:
-                route(item, entries, lottery)
+    weighed = assessor.weigh(
+        [(item, list(item.predictions.all()), item.reading.content.text.words) for item in items]
+    )
+    with locks.project(project_id):
+        locked = queries.lock_free(Item.objects.filter(untouched, pk__in=chosen))
+        now = set(locked.values_list(*VERSION))  # another sweeper may have routed some
+        pairs = zip(items, weighed, strict=True)
+        unchanged = [pair for pair in pairs if attrgetter(*VERSION)(pair[0]) in now]
+        assessor.conclude(unchanged)
+        route(unchanged, lottery)
+        still_waiting = [item.pk for item, _ in unchanged]
         outdated = Entry.objects.filter(item__in=still_waiting)
         outdated.exclude(prediction__extractor=assessor.extractor).delete()
         outdated.exclude(field__in=assessor.fields).delete()  # switched off

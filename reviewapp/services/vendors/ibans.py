@@ -45,10 +45,21 @@ def update_waiting(vendor: Vendor, but: int = 0) -> None:
     Item.objects.filter(pk__in=freed, is_exact=True, revision=0).update(drawn_at=None)
 
 
+def check_first(scope: Scope, vendor_name: str, entries: Sequence[Entry]) -> None:
+    """Unsaved entries are weighed outside the lock, so an IBAN may have been confirmed since."""
+    if first := [entry for entry in entries if Reason.FIRST_IBAN in entry.reasons]:
+        confirmed = records.ibans(scope, records.find(scope.project, vendor_name))
+        for entry in first:
+            entry.reasons = _relabelled(entry, confirmed)
+
+
 def _relabel(entries: Iterable[Entry], confirmed: Sequence[str]) -> None:
     for entry in entries:
-        if entry.field.type == FieldType.IBAN and (now := reason_for(entry.predicted, confirmed)):
-            reasons = [now if reason in UNCONFIRMED else reason for reason in entry.reasons]
-            if reasons != entry.reasons:
-                entry.reasons = reasons
-                entry.save(update_fields=["reasons"])
+        if (reasons := _relabelled(entry, confirmed)) != entry.reasons:
+            entry.reasons = reasons
+            entry.save(update_fields=["reasons"])
+
+
+def _relabelled(entry: Entry, confirmed: Sequence[str]) -> list[str]:
+    now = reason_for(entry.predicted, confirmed) if entry.field.type == FieldType.IBAN else None
+    return [now if now and reason in UNCONFIRMED else reason for reason in entry.reasons]
