@@ -82,10 +82,17 @@ class Calibration(models.Model):
     held = models.JSONField(default=list)  # the ids of the vendor holds in force
     # The latest version, up to this one, that changed a policy, a threshold or the probabilities.
     last_change = models.PositiveIntegerField(default=0)
+    # The latest that changed more than the gate: values or probabilities. 0 if that is not known.
+    last_weighing = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "number", name="one_version_per_number")]
         indexes = [models.Index("extractor", "number", name="latest_calibration")]
+
+    @property
+    def weighed_since(self) -> int:
+        """Values and probabilities from this version on still stand."""
+        return self.last_weighing or self.last_change
 
 
 class Count(models.Model):

@@ -2,11 +2,12 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 
 from django.db import transaction
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet, Value
+from django.db.models.functions import Replace
 from django.utils import timezone
 
 from reviewapp.models import Entry, Field, ImageText, Item, SearchRow, State
@@ -14,7 +15,8 @@ from reviewapp.schema.fields import FieldType, rows_of
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values.amounts import CANONICAL_NUMBER
 from reviewapp.schema.values.dates import date_readings
-from reviewapp.services.browsing import listing, terms, words
+from reviewapp.services.browsing import terms, words
+from reviewapp.services.common import bulk
 
 MOST_CHARACTERS = 80_000  # in each column of terms. PostgreSQL takes a megabyte from all three.
 DEEPEST_FOLDER = 8
@@ -27,38 +29,74 @@ MAIN_FIELDS = {
 }
 
 
-def update(item: Item, entries: Sequence[Entry], *, reread: bool = False) -> None:
-    """Call inside a transaction. `reread` says that its words, sources or origins have changed."""
-    stored = SearchRow.objects.filter(item=item.pk)
-    before = stored.values(*COLUMNS).first()
-    row = SearchRow(**before or {"item_id": item.pk})
-    if reread or not before or row.is_outdated:
-        row.is_outdated, row.page_terms = False, None
-        _describe_file(row, item)
-    # Not even a search may show what the model read in a blind audit.
-    is_hidden = listing.is_open_blind_audit(item)
-    if is_hidden or not entries:
-        row.page_terms = None
-    elif row.page_terms is None:
-        page = " ".join(word[0] for word in item.reading.words)
-        if not item.project.has_documents:
-            page = "".join(ImageText.objects.filter(pk=item.pk).values_list("text", flat=True))
-        row.page_terms = _joined(words.terms_in([page]))
-    is_shown = bool(entries) and not item.closure
-    row.status = _status(item, entries) if is_shown else ""
-    _describe_values(row, item, entries if is_shown and not is_hidden else [])
-    if not before:
-        row.save(force_insert=True)
-    elif changed := {name: now for name in COLUMNS if (now := getattr(row, name)) != before[name]}:
-        stored.update(**changed)
+def update(item: Item, entries: Sequence[Entry]) -> None:
+    update_all([(item, entries)])
+
+
+def update_all(items: Sequence[tuple[Item, Sequence[Entry]]], *, reread: bool = False) -> None:
+    """Call inside a transaction. `reread` says that words, sources or origins have changed."""
+    stored = SearchRow.objects.filter(item__in=[item.pk for item, _ in items])
+    before = {row["item_id"]: row for row in stored.values(*COLUMNS)}
+    rows = [SearchRow(**before.get(item.pk) or {"item_id": item.pk}) for item, _ in items]
+    without_page = []
+    for row, (item, entries) in zip(rows, items, strict=True):
+        if reread or item.pk not in before or row.is_outdated:
+            row.is_outdated, row.page_terms = False, None
+            _describe_file(row, item)
+        # Not even a search may show what the model read in a blind audit.
+        is_hidden = item.state == State.REVIEW and item.is_blind
+        if is_hidden or not entries:
+            row.page_terms = None
+        elif row.page_terms is None:
+            without_page.append((row, item))
+        is_shown = bool(entries) and not item.closure
+        row.status = _status(item, entries) if is_shown else ""
+        _describe_values(row, item, entries if is_shown and not is_hidden else [])
+    _describe_pages(without_page)
+    changes = {}
+    for row in rows:
+        if old := before.get(row.item_id):
+            now = vars(row)
+            changes[row.item_id] = {name: now[name] for name in old if now[name] != old[name]}
+        else:
+            row.save(force_insert=True)
+    bulk.update(SearchRow, changes, key="item_id")
 
 
 def refresh(item_ids: Iterable[int]) -> None:
     """Index these items afresh, as they are stored now. Call inside a transaction."""
+    update_all(_stored(item_ids, "origins", "other_sources"), reread=True)
+
+
+def update_values(item_ids: Collection[int]) -> None:
+    """The same, where only values have changed."""
+    if item_ids:
+        update_all(_stored(item_ids))
+
+
+def _stored(item_ids: Iterable[int], *related: str) -> list[tuple[Item, list[Entry]]]:
     entries = Prefetch("entries", Entry.objects.defer("scores", "features", "predicted"))
     items = Item.objects.filter(pk__in=item_ids, deleted_at=None)
-    for item in items.prefetch_related(entries, "entries__field", "origins", "other_sources"):
-        update(item, list(item.entries.all()), reread=True)
+    fetched = items.prefetch_related(entries, "entries__field", *related)
+    return [(item, list(item.entries.all())) for item in fetched]
+
+
+def mark_unchecked(item_ids: Collection[int]) -> None:
+    """These waiting items have finished with no answer, and with the values that they had."""
+    old, new = SearchRow.Status.WAITING, SearchRow.Status.UNCHECKED
+    swap = (Value(f" {terms.status(status)} ") for status in (old, new))
+    rows = SearchRow.objects.filter(item__in=item_ids)
+    rows.update(status=new, value_terms=Replace("value_terms", *swap))
+
+
+def _describe_pages(rows: Sequence[tuple[SearchRow, Item]]) -> None:
+    images = [item.pk for _, item in rows if not item.project.has_documents]
+    texts = (
+        dict(ImageText.objects.filter(pk__in=images).values_list("pk", "text")) if images else {}
+    )
+    for row, item in rows:
+        page = texts.get(item.pk) or " ".join(word[0] for word in item.reading.words)
+        row.page_terms = _joined(words.terms_in([page]))
 
 
 def _describe_file(row: SearchRow, item: Item) -> None:

@@ -18,6 +18,11 @@ PROJECT_SETTINGS = (
 FIELD_SETTINGS = (
     "need", "target_error", "always_review", "manual_threshold", "manual_score", "pinned_k",
 )  # fmt: skip
+# These change what passes, but no value and no probability.
+GATE_SETTINGS = {
+    "target_error", "miss_target", "audit_floor", "audits_per_day", "amount_limit",
+    "manual_threshold", "manual_score",
+}  # fmt: skip
 
 
 def settings_of(row: Project | Field) -> dict[str, Any]:
@@ -50,7 +55,7 @@ def change(row: Project | Field, user: User | None, values: Mapping[str, Any]) -
             before={name: before[name] for name in after},
             after=after,
         )
-    refitting.recertify(project_id)
+    refitting.recertify(project_id, gate_only=after.keys() <= GATE_SETTINGS)
 
 
 def use_model(extractor: Extractor, user: User) -> None:

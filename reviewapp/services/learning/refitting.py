@@ -27,24 +27,27 @@ def refit(project_id: int) -> None:
     _update(project_id, new_policy=False)
 
 
-def recertify(project_id: int) -> None:
+def recertify(project_id: int, *, gate_only: bool = False) -> None:
     """Save a new version for a change of settings or of model, so that items are routed again.
 
     It fits nothing, which keeps a page quick and SciPy's optimisers out of the web process.
+    With `gate_only`, waiting items keep their values and probabilities.
     """
-    _update(project_id, new_policy=True)
+    _update(project_id, new_policy=True, weigh_again=not gate_only)
 
 
-def _update(project_id: int, new_policy: bool) -> None:
+def _update(project_id: int, new_policy: bool, weigh_again: bool = False) -> None:
     saved = False
     while not saved:
         project = Project.objects.get(pk=project_id)
-        saved = all(_refit(extractor, new_policy) for extractor in live_versions.running(project))
+        saved = all(
+            _refit(each, new_policy, weigh_again) for each in live_versions.running(project)
+        )
     if promotion.promote_shadow_if_ready(project):
         recertify(project_id)
 
 
-def _refit(extractor: Extractor, new_policy: bool) -> bool:
+def _refit(extractor: Extractor, new_policy: bool, weigh_again: bool) -> bool:
     """False if another refit finished first, so that this one may rest on an older policy."""
     project, old = extractor.project, live_versions.calibration_of(extractor)
     fields = list(project.fields.all())
@@ -76,7 +79,8 @@ def _refit(extractor: Extractor, new_policy: bool) -> bool:
     changes_routes = new_policy or _routing_inputs(new) != _routing_inputs(old)
     if not changes_routes and new.certificate == old.certificate:
         return True
-    return _save(new, old, changes_routes)
+    weigh_again |= (new.probability, new.k_fits) != (old.probability, old.k_fits)
+    return _save(new, old, changes_routes, weigh_again)
 
 
 def _certify(extractor: Extractor, fields: list[Field]) -> Certificate:
@@ -145,12 +149,13 @@ def _fit_k(field: Field, extractor: Extractor) -> dict[str, Any] | None:
 
 
 @transaction.atomic
-def _save(new: Calibration, old: Calibration, changes_routes: bool) -> bool:
+def _save(new: Calibration, old: Calibration, changes_routes: bool, weigh_again: bool) -> bool:
     project = Project.objects.select_for_update().get(pk=new.project_id)
     if new.extractor.calibrations.filter(number__gt=old.number).exists():
         return False
     new.number = (project.calibrations.aggregate(last=Max("number"))["last"] or 0) + 1
     new.last_change = new.number if changes_routes else old.last_change
+    new.last_weighing = new.number if weigh_again else old.weighed_since
     new.save()
     dated = new.extractor.calibrations.filter(number__lte=new.number - VERSIONS_KEPT)
     dated.alias(place=F("number") % 100).exclude(place=0).delete()

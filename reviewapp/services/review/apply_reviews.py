@@ -104,8 +104,7 @@ def update_states(items: Sequence[tuple[Item, Sequence[Entry]]], changed: bool =
         if (kind := _set_state(item, entries, changed))
     ]
     bulk.update(Item, {item.pk: item.take_changes() for item, _ in items})
-    for item, entries in items:
-        index.update(item, entries)
+    index.update_all(items)
     bulk.insert(events)
 
 

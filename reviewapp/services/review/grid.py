@@ -1,13 +1,13 @@
 """Answering one label for a screenful of images at once."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from reviewapp.models import Decision, Entry, Field, Item, Project, Review, User
+from reviewapp.project import locks
 from reviewapp.services.review import holds, queue, reviews, submit
 from reviewapp.services.sight.groups import together
 
@@ -75,12 +75,12 @@ def key_of(review: Review) -> str | None:
     return key.partition(".")[0] if key.startswith(GRID_KEY) else None
 
 
-@transaction.atomic
+@locks.in_project(lambda label: label.project_id)
 def save(
-    label: Field, user: User, answers: Iterable[Answer], key: str, seconds: float | None
+    label: Field, user: User, answers: Collection[Answer], key: str, seconds: float | None
 ) -> Result:
     """A grid may be sent again, with ticks changed, by someone who never got the reply."""
-    answers, key, result = list(answers), GRID_KEY + key, Result()
+    key, result = GRID_KEY + key, Result()
     ids = [answer.item_id for answer in answers]
     entries = Entry.objects.filter(item__in=ids, field=label, item__closure="")
     by_item = {entry.item_id: entry for entry in entries.select_related("item")}

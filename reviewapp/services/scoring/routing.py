@@ -16,6 +16,7 @@ from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.gate.deciding import holds_item_up, is_exact_item
 from reviewapp.services.projects import live_versions
 from reviewapp.services.review import apply_reviews, queue
+from reviewapp.services.scoring import regating
 
 ASSESSED = ["predicted", "confidence", "scores", "features", "reasons", "calibration_number"]
 VERSION = ("pk", "calibration_number", "drawn_at")
@@ -51,17 +52,35 @@ def _could_be_audited(entry: Entry) -> bool:
 def reroute(project: Project, seconds: float = 2) -> int:
     """Route waiting items again under the latest version, for about so long. Returns how many."""
     deadline, count = time.monotonic() + seconds, 0
-    while time.monotonic() < deadline and (routed := _reroute_chunk(project.pk)):
-        count += routed
+    steps = [_reroute_chunk, _regate_chunk]  # in turn, so that neither waits for the other's end
+    while steps and time.monotonic() < deadline:
+        step = steps.pop(0)
+        if routed := step(project.pk):
+            count += routed
+            steps.append(step)
     return count
 
 
+def _untouched() -> Q:
+    """An item that someone has open, or has begun to answer, stays as they saw it."""
+    return Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
+
+
+def _regate_chunk(project_id: int) -> int:
+    project = Project.objects.get(pk=project_id)
+    if not queue.waiting(project).exists():
+        return 0
+    return regating.next_chunk(Assessor(live_versions.live(project)).gate, _untouched())
+
+
 def _stale(project: Project, calibration: Calibration, movable: Q) -> list[int]:
-    """Every item follows a version that changes routes. Only those next in line follow the others,
-    to pick up newly confirmed values, or a large backlog would be routed again without end."""
+    """The items to assess afresh. All follow a version that changes probabilities, and audits
+    follow any change of routes. Only those next in line follow the other versions, to pick up newly
+    confirmed values, or a large backlog would be assessed again without end."""
     behind = project.items.filter(
-        movable, drawn_at__isnull=False, calibration_number__lt=calibration.last_change
+        movable, drawn_at__isnull=False, calibration_number__lt=calibration.weighed_since
     )
+    audits = queue.audits(project).filter(movable, calibration_number__lt=calibration.last_change)
     next_in_line = [
         pk
         for run in (queue.audits(project), queue.drawn(project))
@@ -69,7 +88,7 @@ def _stale(project: Project, calibration: Calibration, movable: Q) -> list[int]:
         if number < calibration.number
     ]
     first = Item.objects.filter(movable, pk__in=next_in_line).order_by("calibration_number", "turn")
-    for items in (first, behind.order_by("calibration_number", "turn")):
+    for items in (first, audits, behind.order_by("calibration_number", "turn")):
         if ids := list(items.values_list("pk", flat=True)[:CHUNK]):
             return ids
     return []
@@ -80,8 +99,7 @@ def _reroute_chunk(project_id: int) -> int:
     if not queue.waiting(project).exists():
         return 0
     assessor = Assessor(live_versions.live(project))
-    # An item that someone has open, or has begun to answer, stays as they saw it.
-    untouched = Q(state=State.REVIEW, revision=0) & ~Q(held_until__gt=timezone.now())
+    untouched = _untouched()
     current = Prediction.objects.filter(extractor=assessor.extractor, field__in=assessor.fields)
     is_read = Exists(current.filter(item=OuterRef("pk")))
     chosen = _stale(project, assessor.calibration, Q(untouched, is_read))
