@@ -18,6 +18,13 @@ FILE_BYTES, PREVIEW_BYTES = 100_000, 50_000
 BACKLOG = 300_000
 # A certificate is set by hand for each target, since the synthetic receipts have too few audits.
 BUDGETS = {0.02: 0.02, 0.05: 0.05, 0.1: 0.1, 0.3: 0.3, 0.5: 5.0}
+TERMS = "is_outdated, status, labels, vendor, folders, file_terms, value_terms, page_terms"
+COPY_SEARCH_ROWS = f"""
+    INSERT OR IGNORE INTO reviewapp_searchrow (id, item_id, {TERMS})
+    SELECT original.id - item_id + copy, copy, {TERMS}
+    FROM (SELECT id AS copy FROM reviewapp_item) CROSS JOIN reviewapp_searchrow AS original
+    ON item_id = (copy - 1) % {synthetic_items.ORIGINALS} + 1
+"""
 
 
 class FreeModel:
@@ -67,24 +74,22 @@ def images(count: int) -> None:
 
 
 def routing(count: int) -> None:
-    from django.db import connection, transaction
+    from django.db import connection
 
-    from reviewapp.models import Item, Project, SearchRow
-    from reviewapp.services.browsing import index
-    from reviewapp.services.common.queries import ids_in
+    from reviewapp.models import Project
     from reviewapp.services.learning import policy
     from reviewapp.services.projects import live_versions
     from reviewapp.services.scoring.routing import reroute
 
-    synthetic_items.fill(count, waiting=1)
     project = Project.objects.get(slug="receipts")
+    if not project.items.exists():
+        synthetic_items.fill(count, waiting=1)
+    with connection.cursor() as cursor:
+        cursor.execute(COPY_SEARCH_ROWS)
     for field in project.fields.all():
         policy.change(field, None, {"manual_threshold": None})
     live = live_versions.live(project)
     project.items.update(calibration_number=live_versions.calibration_of(live).number)
-    with transaction.atomic():
-        for ids in ids_in(Item.objects.exclude(pk__in=SearchRow.objects.values("item"))):
-            index.refresh(ids)
     limits = dict.fromkeys(project.fields.values_list("name", flat=True), 1)
     waiting = project.items.filter(state="review")
     for target, budget in BUDGETS.items():

@@ -89,7 +89,7 @@ def test_an_open_answer_holds_up_only_its_project_and_plain_transactions(
         assert answer(make_document(invoices, **RECEIPT), admin).state == "done"
         assert answer(make_image(elog), admin).state == "done"
         assert uploads.add_file(receipts, "next.png", io.BytesIO(b"next"))[1]
-        assert tallying.catch_up(60)
+        wait_until(lambda: tallying.catch_up(0.3) or Item.objects.get(pk=second.pk).tallied_state)
         start(partial(answer, second, admin))
         wait_for_waiters(1)
         plain = start(transaction.atomic(lambda: Item.objects.get(pk=first.pk).state))

@@ -61,6 +61,8 @@ def catch_up(seconds: float = 5) -> bool:
         with locks.own_rows():
             now = set(queries.lock_free(Item.objects.filter(pk__in=facts)).values_list(*VERSION))
             store([item for item in items if attrgetter(*VERSION)(item) in now], facts)
+        if not now:  # others have locked them all
+            time.sleep(0.05)
     return True
 
 

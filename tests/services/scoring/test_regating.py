@@ -42,7 +42,7 @@ def test_it_ends_as_a_whole_assessment_does(backlog, monkeypatch):
     before = outcome()
     for field in backlog.fields.all():
         policy.change(field, None, {"manual_threshold": 0.7})
-    policy.change(backlog, None, {"amount_limit": 12, "target_error": 0.2})
+    policy.change(backlog, None, {"amount_limit": 12, "target_error": 0.2, "audit_floor": 0.01})
     with transaction.atomic():
         refitting.recertify(backlog.pk)
         count = routing.reroute(backlog, seconds=60)
