@@ -15,7 +15,7 @@ from reviewapp.schema.fields import FieldType, rows_of
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values.amounts import CANONICAL_NUMBER
 from reviewapp.schema.values.dates import date_readings
-from reviewapp.services.browsing import terms, words
+from reviewapp.services.browsing import listing, terms, words
 from reviewapp.services.common import bulk
 
 MOST_CHARACTERS = 80_000  # in each column of terms. PostgreSQL takes a megabyte from all three.
@@ -44,7 +44,7 @@ def update_all(items: Sequence[tuple[Item, Sequence[Entry]]], *, reread: bool = 
             row.is_outdated, row.page_terms = False, None
             _describe_file(row, item)
         # Not even a search may show what the model read in a blind audit.
-        is_hidden = item.state == State.REVIEW and item.is_blind
+        is_hidden = listing.is_open_blind_audit(item)
         if is_hidden or not entries:
             row.page_terms = None
         elif row.page_terms is None:
