@@ -27,9 +27,14 @@ def fetch(files: Sequence[str] = FOR_IMAGES) -> Path:
     return find(files) or _download(_chosen_folder())
 
 
-def _chosen_folder() -> Path | None:
+def model_folder() -> Path | None:
     root = os.environ.get("REVIEWAPP_MODEL_DIR")
-    return Path(root).expanduser() / REPOSITORY.split("/")[1] if root else None
+    return Path(root).expanduser() if root else None
+
+
+def _chosen_folder() -> Path | None:
+    root = model_folder()
+    return root / REPOSITORY.split("/")[1] if root else None
 
 
 def _download(folder: Path | None) -> Path:

@@ -1,10 +1,10 @@
 """A pretrained encoder's vector for each word."""
 
-import os
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from worker.device import device
+from worker.images.download import model_folder
 from worker.images.int8 import quantise
 from worker.papers.recipes import BERT_BASE, ROBERTA_BASE
 
@@ -27,17 +28,23 @@ BATCH_PIECES = 600
 GLOVE_SPREAD = 0.4  # about the size of each number in the usual word vectors
 
 
+def _source(name: str) -> tuple[Path | str, dict[str, Any]]:
+    """A copy that was put in REVIEWAPP_MODEL_DIR, or else a download, which is kept there too."""
+    root = model_folder()
+    if root and (placed := root / Path(name).name).is_dir():
+        return placed, {}
+    return name, {"revision": REVISIONS.get(name, "main"), "cache_dir": root}
+
+
 class Bert(nn.Module):
     def __init__(self, name: str, layers: int) -> None:
         super().__init__()
-        folder = Path(os.environ.get("REVIEWAPP_MODEL_DIR", "")).expanduser() / Path(name).name
-        is_placed = os.environ.get("REVIEWAPP_MODEL_DIR") and folder.is_dir()
-        source, revision = folder if is_placed else name, REVISIONS.get(name, "main")
+        source, options = _source(name)
         logging.set_verbosity_error()  # It would list the layers that are left out.
         logging.disable_progress_bar()
-        self.tokenizer = AutoTokenizer.from_pretrained(source, revision=revision)
+        self.tokenizer = AutoTokenizer.from_pretrained(source, **options)
         self.model = AutoModel.from_pretrained(
-            source, revision=revision, use_safetensors=True, add_pooling_layer=False
+            source, use_safetensors=True, add_pooling_layer=False, **options
         )
         self.model.encoder.layer = self.model.encoder.layer[:layers]
         self.width: int = self.model.config.hidden_size
