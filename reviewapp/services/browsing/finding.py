@@ -62,7 +62,7 @@ class Search:
 
     def _narrowed(self, *more: Condition, rate: int = 1) -> Query:
         assert self.query
-        among = [(terms.sample(self.project.pk, rate, browsed=self.browsed),)]
+        among: Condition = [(terms.sample(self.project.pk, rate, browsed=self.browsed),)]
         return replace(self.query, conditions=[among, *self.query.conditions, *more])
 
     @cached_property
