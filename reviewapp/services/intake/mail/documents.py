@@ -24,6 +24,7 @@ from reviewapp.services.intake.mail.message import (
 )
 
 MOST_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
+MAY_BE_A_LOGO = "This picture may be a logo. If it is a document, upload it by itself."
 _PICTURE = re.compile(
     rb"(?s)\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....WEBP|GIF8|BM....\0{4}|....ftyp[hma][eisv]"
 )
@@ -107,6 +108,8 @@ class _Search:
             self.found.documents += unsure
             if not unsure and body.text.strip() and not self._reads_amounts():
                 self._add_body(body, headings)
+        else:
+            self.found.problems += [f"{each.name}: {MAY_BE_A_LOGO}" for each in unsure]
 
     def why_nothing(self) -> str:
         if not self.project.has_documents:

@@ -148,6 +148,12 @@ def test_a_photographed_receipt_is_a_document_wherever_it_is_put(bills):
     assert found(bills, mail(showing("screen.png", picture(900, 500)))) == ["screen.png"]
 
 
+def test_a_picture_that_may_be_a_logo_is_named_when_it_is_left_out(bills):
+    contents = documents.open_message(bills, mail(showing("shot.png", picture(900, 500)), INVOICE))
+    assert [each.name for each in contents.documents] == ["bill.pdf"]
+    assert contents.problems == [f"shot.png: {documents.MAY_BE_A_LOGO}"]
+
+
 def test_a_receipt_in_the_body_becomes_a_page_with_its_pictures(bills):
     body = showing("hero.png", picture(600, 300), words="Total ¥1200")
     [page] = documents.open_message(bills, mail(body, subject="Ride: 5/3")).documents
