@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from stdnum import iban
 
@@ -34,11 +34,6 @@ def clean_text(text: str) -> str:
 def fold(text: str) -> str:
     """Text without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
-
-
-def search_text(name: str, source: str, values: Iterable[tuple[str, Value]] = ()) -> str:
-    """Only for migration 0002, which is released. A later one drops the column that it fills."""
-    return ""
 
 
 def same_value(field_type: FieldType, a: Value, b: Value) -> bool:
