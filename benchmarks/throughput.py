@@ -5,6 +5,7 @@ REVIEWAPP_DATA_DIR=NEW_FOLDER python -m benchmarks.throughput routing --items 20
 """
 
 import argparse
+import gc
 import io
 import time
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from benchmarks.support import synthetic_items
 FILE_BYTES, PREVIEW_BYTES = 100_000, 50_000
 BACKLOG = 300_000
 # A certificate is set by hand for each target, since the synthetic receipts have too few audits.
-BUDGETS = {0.02: 0.02, 0.05: 0.05, 0.1: 0.1, 0.3: 0.3, 0.5: 5.0}
+BUDGETS = {0.05: 0.05, 0.1: 0.1, 0.3: 0.3, 0.31: 0.31, 0.32: 5.0}
 TERMS = "is_outdated, status, labels, vendor, folders, file_terms, value_terms, page_terms"
 COPY_SEARCH_ROWS = f"""
     INSERT OR IGNORE INTO reviewapp_searchrow (id, item_id, {TERMS})
@@ -114,6 +115,7 @@ def main() -> None:
     parser.add_argument("part", choices=["images", "routing"])
     parser.add_argument("--items", type=int, default=2_000)
     options = parser.parse_args()
+    gc.set_threshold(20_000)  # as in every command
     synthetic_items.open_scratch_folder()
     {"images": images, "routing": routing}[options.part](options.items)
 

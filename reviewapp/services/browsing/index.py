@@ -4,9 +4,10 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Prefetch, QuerySet, Value
+from django.db.models import QuerySet, Value
 from django.db.models.functions import Replace
 from django.utils import timezone
 
@@ -29,11 +30,22 @@ MAIN_FIELDS = {
 }
 
 
-def update(item: Item, entries: Sequence[Entry]) -> None:
+class StoredValue(NamedTuple):
+    """What the index needs of an entry. It is several times as quick to load."""
+
+    field: Field
+    value: Any
+    answered: bool
+
+
+Indexed = Entry | StoredValue
+
+
+def update(item: Item, entries: Sequence[Indexed]) -> None:
     update_all([(item, entries)])
 
 
-def update_all(items: Sequence[tuple[Item, Sequence[Entry]]], *, reread: bool = False) -> None:
+def update_all(items: Sequence[tuple[Item, Sequence[Indexed]]], *, reread: bool = False) -> None:
     """Call inside a transaction. `reread` says that words, sources or origins have changed."""
     stored = SearchRow.objects.filter(item__in=[item.pk for item, _ in items])
     before = {row["item_id"]: row for row in stored.values(*COLUMNS)}
@@ -65,7 +77,7 @@ def update_all(items: Sequence[tuple[Item, Sequence[Entry]]], *, reread: bool = 
 
 def refresh(item_ids: Iterable[int]) -> None:
     """Index these items afresh, as they are stored now. Call inside a transaction."""
-    update_all(_stored(item_ids, "origins", "other_sources"), reread=True)
+    update_all(_stored(item_ids, "project", "origins", "other_sources"), reread=True)
 
 
 def update_values(item_ids: Collection[int]) -> None:
@@ -74,11 +86,14 @@ def update_values(item_ids: Collection[int]) -> None:
         update_all(_stored(item_ids))
 
 
-def _stored(item_ids: Iterable[int], *related: str) -> list[tuple[Item, list[Entry]]]:
-    entries = Prefetch("entries", Entry.objects.defer("scores", "features", "predicted"))
-    items = Item.objects.filter(pk__in=item_ids, deleted_at=None)
-    fetched = items.prefetch_related(entries, "entries__field", *related)
-    return [(item, list(item.entries.all())) for item in fetched]
+def _stored(item_ids: Iterable[int], *related: str) -> list[tuple[Item, list[Indexed]]]:
+    items = list(Item.objects.filter(pk__in=item_ids, deleted_at=None).prefetch_related(*related))
+    fields = Field.objects.filter(project__in={item.project_id for item in items}).in_bulk()
+    entries: dict[int, list[Indexed]] = defaultdict(list)
+    stored = Entry.objects.filter(item__in=[item.pk for item in items])
+    for item_id, field_id, *rest in stored.values_list("item", "field", "value", "answered"):
+        entries[item_id].append(StoredValue(fields[field_id], *rest))
+    return [(item, entries[item.pk]) for item in items]
 
 
 def mark_unchecked(item_ids: Collection[int]) -> None:
@@ -120,7 +135,7 @@ def _folders_above(source: str) -> list[str]:
     return list(accumulate(f"{name}/" for name in source.split("/")[:-1][:DEEPEST_FOLDER]))
 
 
-def _status(item: Item, entries: Sequence[Entry]) -> str:
+def _status(item: Item, entries: Sequence[Indexed]) -> str:
     if item.state != State.DONE:
         return SearchRow.Status.WAITING
     is_checked = all(each.answered for each in entries if each.field.need == Field.Need.REQUIRED)
@@ -134,7 +149,7 @@ def main_field(fields: Iterable[Field], of_type: FieldType) -> Field | None:
     return min((field for field in fields if field.type == of_type), key=rank, default=None)
 
 
-def _describe_values(row: SearchRow, item: Item, entries: Sequence[Entry]) -> None:
+def _describe_values(row: SearchRow, item: Item, entries: Sequence[Indexed]) -> None:
     values: dict[Field | None, str] = defaultdict(str)
     values |= {each.field: each.value for each in entries if isinstance(each.value, str)}
     fields = [entry.field for entry in entries]

@@ -141,11 +141,11 @@ def _save(gate: Gate, ids: set[int], changes: Mapping[int, Change]) -> None:
         },
     )
     _finish(gate, done)
+    index.mark_unchecked(set(done) - new_values)
     index.update_values(new_values)
 
 
 def _finish(gate: Gate, ids: Sequence[int]) -> None:
     items = Item.objects.filter(pk__in=ids)
     items.update(calibration_number=gate.calibration.number, **apply_reviews.finished())
-    index.mark_unchecked(ids)
-    bulk.insert([Event(item_id=pk, project_id=gate.project.pk, kind="done") for pk in ids])
+    bulk.insert([Event(item_id=pk, project_id=gate.project.pk, kind=Event.Kind.DONE) for pk in ids])

@@ -6,7 +6,7 @@ from reviewapp.models import Entry, Extractor, Item, Project, Review, State
 from reviewapp.project import locks
 from reviewapp.schema.engine import Content, RawScores
 from reviewapp.schema.fields import FieldSpec
-from reviewapp.services.common import bulk
+from reviewapp.services.common import bulk, queries
 from reviewapp.services.gate.assessing import Assessor
 from reviewapp.services.gate.audit_sampling import Lottery
 from reviewapp.services.projects import live_versions
@@ -50,7 +50,8 @@ class Batch:
             return
         weighed = self._weigh(items)
         with locks.own_rows():
-            held = set(unlabelled.select_for_update(no_key=True).values_list("pk", flat=True))
+            # Any whose lease is just being renewed are skipped here, and stored alone.
+            held = set(queries.lock_free(unlabelled).values_list("pk", flat=True))
             for assessor, pairs in weighed.items():
                 weighed[assessor] = [pair for pair in pairs if pair[0].pk in held]
             self._save(weighed)
