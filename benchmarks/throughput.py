@@ -18,7 +18,7 @@ from benchmarks.support import synthetic_items
 FILE_BYTES, PREVIEW_BYTES = 100_000, 50_000
 BACKLOG = 300_000
 # A certificate is set by hand for each target, since the synthetic receipts have too few audits.
-BUDGETS = {0.05: 0.05, 0.1: 0.1, 0.3: 0.3, 0.31: 0.31, 0.32: 5.0}
+BUDGETS = {0.05: 0.05, 0.1: 0.1, 0.3: 0.3, 0.5: 5.0}
 TERMS = "is_outdated, status, labels, vendor, folders, file_terms, value_terms, page_terms"
 COPY_SEARCH_ROWS = f"""
     INSERT OR IGNORE INTO reviewapp_searchrow (id, item_id, {TERMS})
