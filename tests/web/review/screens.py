@@ -7,6 +7,7 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from reviewapp.models import Item
+from reviewapp.services.browsing import index
 from tests.factories import make_document
 
 REVIEW = "/projects/receipts/review"
@@ -27,6 +28,7 @@ def audit(make, project, blind=False, **values):
     item = make(project, **values)
     assert item.is_audit
     Item.objects.filter(pk=item.pk).update(is_blind=blind)
+    index.refresh([item.pk])  # as the draw does
     return item
 
 

@@ -79,9 +79,8 @@ def test_an_image_audit_shows_no_ensemble(elog, client):
 def test_a_blind_audit_gives_nothing_away(receipts, client):
     readings = {"total": {"alternatives": [Candidate("77.77", 0.2, [0])]}}
     values = {"vendor": "Zebra", "date": "2024-03-15", "total": "41.41"}
-    audit(make_document, receipts, **values)
+    audit(make_document, receipts, blind=True, **values)
     item = audit(make_document, receipts, blind=True, readings=readings, **values)
-    Item.objects.exclude(pk=item.pk).update(is_blind=True)
     paths = [f"/projects/receipts/review?item={item.pk}", f"/items/{item.pk}"]
     for path in [*paths, "/projects/receipts/queue", "/projects/receipts/"]:
         text = client.get(path).content.decode()
