@@ -158,6 +158,7 @@ def main() -> None:
     if not Item.objects.exists():
         pictures = list(uploads.files_under(arguments.pictures))[:PICTURES]
         synthetic_items.fill(arguments.items, 1, pictures)
+        synthetic_items.copy_search_rows()
     print(json.dumps(measure(arguments.calls), indent=1))
 
 

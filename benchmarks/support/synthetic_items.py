@@ -70,6 +70,21 @@ def fill(
     _add_files(Item.objects.all() if all_files else Item.objects.filter(state="review"))
 
 
+def copy_search_rows() -> None:
+    """Fill the search index too. A copy has its original's terms, so this is for timing writes."""
+    from django.db import connection
+
+    names = [field.column for field in _columns("searchrow")]
+    shifted = {name: f"row.{name} + item.id - row.item_id" for name in ("id", "item_id")}
+    connection.cursor().execute(
+        f"""INSERT INTO reviewapp_searchrow ({", ".join(names)})
+        SELECT {", ".join(shifted.get(name, f"row.{name}") for name in names)}
+        FROM reviewapp_item AS item
+        JOIN reviewapp_searchrow AS row ON row.item_id = (item.id - 1) % {ORIGINALS} + 1
+        WHERE item.id > {ORIGINALS} ORDER BY row.id + item.id - row.item_id"""
+    )
+
+
 def _make_originals(waiting: float, pictures: Sequence[Path]) -> None:
     from reviewapp.models import Item, Project
     from reviewapp.services.common import storage
