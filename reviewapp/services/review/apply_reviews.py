@@ -14,19 +14,25 @@ from reviewapp.services.gate.deciding import holds_item_up
 from reviewapp.services.review import outcomes
 from reviewapp.services.vendors import remembering
 
+ANSWER_COLUMNS = ("value", "answered", "answered_by_id", "waiting")
+
 
 def entries_of(item: Item) -> list[Entry]:
     return list(item.entries.select_related("field", "prediction").order_by("field"))
 
 
-def apply(item: Item, entries: Sequence[Entry]) -> None:
+def apply(item: Item, entries: Sequence[Entry], added: Review, decided: list[Decision]) -> None:
     """Update the item from the reviews that stand. Call inside the transaction that added one."""
-    standing = list(item.reviews.filter(undone_by=None))
-    decisions = list(Decision.objects.filter(review__in=standing).order_by("id"))
+    standing, decisions = [added], decided
+    if item.revision:  # it has earlier reviews
+        standing = list(item.reviews.filter(undone_by=None))
+        decisions = list(Decision.objects.filter(review__in=standing).order_by("id"))
     before = (item.closure, [entry.value for entry in entries])
     matched_by = (item.closure, duplicates.keys_of(item))
-    for entry in take_answers(item, entries, standing, decisions):
-        entry.save(update_fields=["value", "answered", "answered_by", "waiting"])
+    answered = take_answers(item, entries, standing, decisions)
+    bulk.update(
+        Entry, {e.pk: {name: getattr(e, name) for name in ANSWER_COLUMNS} for e in answered}
+    )
 
     kinds = {review.pk: review.kind for review in standing}
     blind = {

@@ -18,6 +18,7 @@ from reviewapp.models import (
 from reviewapp.schema.fields import FieldType, Value, is_present
 from reviewapp.schema.reasons import FROM_THE_GATE, OVERRIDES, Reason
 from reviewapp.schema.values import same_value
+from reviewapp.services.common import bulk
 from reviewapp.services.gate import date_order, vendor_holds
 
 BLIND_KINDS = (Review.Kind.BLIND, Review.Kind.HISTORY)
@@ -30,7 +31,8 @@ FROM_THE_ANSWER = ("wrong", "truly_present", "right_order")
 def update(item: Item, entries: Sequence[Entry], blind: Mapping[int, bool]) -> None:
     """Bring an item's outcomes in line with its answers. `blind` is by field id."""
     _update_passed_errors(item, entries)
-    saved = {outcome.prediction_id: outcome for outcome in item.outcomes.all()}
+    earlier = item.outcomes.all() if item.revision else ()  # the first review finds none
+    saved = {outcome.prediction_id: outcome for outcome in earlier}
     new = []
     for outcome in _judged(item, entries, blind):
         old = saved.pop(outcome.prediction_id, None)
@@ -39,7 +41,7 @@ def update(item: Item, entries: Sequence[Entry], blind: Mapping[int, bool]) -> N
         elif any(getattr(old, name) != getattr(outcome, name) for name in FROM_THE_ANSWER):
             outcome.pk = old.pk
             outcome.save(update_fields=FROM_THE_ANSWER)
-    Outcome.objects.bulk_create(new)
+    bulk.insert(new)
     if saved:
         Outcome.objects.filter(pk__in=[outcome.pk for outcome in saved.values()]).delete()
 

@@ -1,11 +1,12 @@
 """Which items wait, and in what order people get them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import chain
+from functools import lru_cache
 from typing import Any
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
 from django.utils import timezone
 
@@ -26,6 +27,8 @@ ESCALATION_RETURNS = timedelta(days=1)
 GATE_REASONS = (Reason.LOW_CONFIDENCE, Reason.UNCERTIFIED, Reason.LEFT_EMPTY)
 DRAW_ORDER = ("drawn_at", "turn", "id")  # exactly that of an index, or SQLite scans the project
 OPEN_BLIND_AUDIT = Q(state=State.REVIEW, is_blind=True)
+
+Run = Callable[[Project], QuerySet[Item]]
 
 
 class Order(TextChoices):
@@ -166,9 +169,24 @@ def _runs(
     passed_on = Q(escalated_by=user, escalated_at__gt=timezone.now() - ESCALATION_RETURNS)
     available = holds.free_for(user, own) & ~passed_on
     fresh = available & ~Q(pk__in=skipped) if skipped else available
-    yield audits(project).filter(fresh)
+    if _has_any(audits, project):
+        yield audits(project).filter(fresh)
     passes = filters.condition(project)
-    for run in chain([escalated(project)], ordinary(project, filters.order)):
+    if _has_any(escalated, project):
+        yield escalated(project).filter(passes, fresh)
+    for run in ordinary(project, filters.order):
         yield run.filter(passes, fresh)
     for item_id in skipped:
         yield waiting(project).filter(available, pk=item_id)
+
+
+def _has_any(run: Run, project: Project) -> bool:
+    """These runs are mostly empty, and building a query takes ten times as long as running it."""
+    with connection.cursor() as cursor:
+        cursor.execute(*_query_for_one(run, project.pk))
+        return cursor.fetchone() is not None
+
+
+@lru_cache(maxsize=1_000)
+def _query_for_one(run: Run, project_id: int) -> tuple[str, tuple[Any, ...]]:
+    return run(Project(pk=project_id)).values("pk")[:1].query.sql_with_params()

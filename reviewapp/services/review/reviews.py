@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
 from reviewapp.project import locks
 from reviewapp.schema.fields import Value
+from reviewapp.services.common import bulk
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.review import apply_reviews, confirmations, parse_answers, recoding
 from reviewapp.services.vendors import remembering
@@ -21,7 +22,8 @@ def project_of(item_id: int) -> int:
 def lock(item_id: int, user: User | None, revision: int | None = None) -> Item:
     """The item, kept from others until the transaction ends. `revision` is the one they saw."""
     # `no_key`, so that a copy that is being stored can still name this item as its twin.
-    item = Item.objects.select_for_update(no_key=True).get(pk=item_id)
+    items = Item.objects.select_related("project").select_for_update(no_key=True, of=("self",))
+    item = items.get(pk=item_id)
     if item.deleted_at:
         raise Conflict("This item has been deleted.")
     if item.state in (State.QUEUED, State.SCORING):
@@ -96,13 +98,14 @@ def record(
     """Add a review with its canonical values to a locked item."""
     values = remembering.with_usual_name(item, entries, values)
     review.item = item
-    review.save()
-    Decision.objects.bulk_create(
+    bulk.insert([review])
+    decisions = [
         Decision(review=review, field=entry.field, value=values[name], previous=entry.value)
         for entry in entries
         if (name := entry.field.name) in values
-    )
-    apply_reviews.apply(item, entries)
+    ]
+    bulk.insert(decisions)
+    apply_reviews.apply(item, entries, review, decisions)
 
 
 @locks.in_project(project_of)

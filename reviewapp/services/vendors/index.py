@@ -9,6 +9,7 @@ from django.db import connection
 from reviewapp.confidence.likeness import Fingerprint, plain
 from reviewapp.models import DocumentTerm
 from reviewapp.schema.values import fold
+from reviewapp.services.common import bulk
 from reviewapp.services.vendors.records import Scope
 
 # A document is listed under its first and last words and its long numbers.
@@ -47,9 +48,7 @@ def terms_of(
 def replace_terms(item_id: int, old: Collection[int], new: Collection[int]) -> None:
     if gone := set(old) - set(new):
         DocumentTerm.objects.filter(term__in=gone, item_id=item_id).delete()
-    DocumentTerm.objects.bulk_create(
-        DocumentTerm(term=term, item_id=item_id) for term in set(new) - set(old)
-    )
+    bulk.insert([DocumentTerm(term=term, item_id=item_id) for term in set(new) - set(old)])
 
 
 def similar_items(

@@ -56,6 +56,8 @@ def find(project: Project, name: str) -> Vendor | None:
 def find_all(project: Project | int, names: Iterable[str]) -> dict[str, Vendor]:
     """The vendor of each of these spellings that has one, in one query."""
     keys = {name: key_of(Kind.SPELLING, name) for name in names if name}
+    if not keys:
+        return {}
     spellings = VendorDetail.objects.filter(
         project=project, kind=Kind.SPELLING, key__in=keys.values()
     )
@@ -126,10 +128,15 @@ def tidy(vendors: Iterable[Vendor]) -> None:
             continue
         if key_of(Kind.SPELLING, vendor.name) not in {each.key for each in spellings}:
             vendor.name = spellings[0].text
-        searched = vendor.details.filter(kind__in=SEARCHED, is_removed=False).order_by("-kind")
-        texts = searched.values_list("text", flat=True)[:MOST_SEARCHED]
-        vendor.search_text = search_text_of(vendor, texts)
-        vendor.save()
+        save_with_search_text(vendor)
+
+
+def save_with_search_text(vendor: Vendor) -> None:
+    """It takes the place of `tidy` where details were only added."""
+    searched = vendor.details.filter(kind__in=SEARCHED, is_removed=False).order_by("-kind")
+    texts = searched.values_list("text", flat=True)[:MOST_SEARCHED]
+    vendor.search_text = search_text_of(vendor, texts)
+    vendor.save()
 
 
 def search_text_of(vendor: Vendor, details: Iterable[str]) -> str:
@@ -138,5 +145,15 @@ def search_text_of(vendor: Vendor, details: Iterable[str]) -> str:
 
 
 def add_detail(vendor: Vendor, kind: str, text: str) -> VendorDetail:
-    fresh = {"project_id": vendor.project_id, "text": text[:500]}
-    return vendor.details.get_or_create(kind=kind, key=key_of(kind, text), defaults=fresh)[0]
+    stored = vendor.details.filter(kind=kind, key=key_of(kind, text)).first()
+    return stored or create_detail(vendor, kind, text)
+
+
+def create_detail(vendor: Vendor, kind: str, text: str) -> VendorDetail:
+    return VendorDetail.objects.create(
+        project_id=vendor.project_id,
+        vendor=vendor,
+        kind=kind,
+        key=key_of(kind, text),
+        text=text[:500],
+    )

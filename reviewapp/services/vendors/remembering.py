@@ -15,6 +15,7 @@ from reviewapp.schema.readings import FieldReading, Word
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import fold, same_value
 from reviewapp.schema.values.dates import order_shown_by
+from reviewapp.services.common import bulk
 from reviewapp.services.vendors import ibans, index, records
 from reviewapp.services.vendors.records import Kind
 
@@ -24,6 +25,8 @@ DETAIL_OF_ROLE: dict[str, Kind] = {
     FieldRole.TAX_ID: Kind.TAX_ID,
     FieldRole.CURRENCY: Kind.CURRENCY,
 }
+
+Wanted = dict[tuple[int | None, str, str], str]  # details' texts, by vendor id, kind and key
 
 
 def remember(item: Item, entries: Sequence[Entry]) -> None:
@@ -45,27 +48,35 @@ def remember(item: Item, entries: Sequence[Entry]) -> None:
     is_listed = names or not name
     terms = index.terms_of(item.project_id, page.fingerprint, names) if is_listed else []
 
-    document = ConfirmedDocument.objects.filter(item=item).first() or ConfirmedDocument(item=item)
+    stored = ConfirmedDocument.objects.filter(item=item).first()
+    document = stored or ConfirmedDocument(item=item)
     index.replace_terms(item.pk, document.terms, terms)
     document.vendor = _vendor_called(item, name)
     document.fingerprint, document.terms = asdict(page.fingerprint), terms
     document.answers = {field_name: asdict(answer) for field_name, answer in answers.items()}
     was_outdated, document.is_outdated = document.is_outdated, False
-    document.save()
-    shown = list(_details(name, answered, answers, words)) if document.vendor else []
-    changed = _replace_sources(document, shown)
+    document.save(force_insert=not stored)
+    wanted: Wanted = {
+        (document.vendor_id, kind, key): text
+        for kind, text in (_details(name, answered, answers, words) if document.vendor else ())
+        if (key := records.key_of(kind, text))
+    }
+    gone = _remove_sources(document, wanted) if stored else []
+    added = _add_sources(document, wanted)
     if not was_outdated:
-        ibans.update_reasons(item, entries, changed)
-    records.tidy({detail.vendor for detail in changed})
+        ibans.update_reasons(item, entries, gone + added)
+    if added:
+        records.save_with_search_text(added[0].vendor)
+    records.tidy({detail.vendor for detail in gone})
 
 
 def forget(item: Item) -> None:
     if document := ConfirmedDocument.objects.filter(item=item).first():
-        changed = _replace_sources(document, [])
+        gone = _remove_sources(document, {})
         index.replace_terms(item.pk, document.terms, [])
         document.delete()
-        ibans.update_reasons(item, [], changed)
-        records.tidy({detail.vendor for detail in changed})
+        ibans.update_reasons(item, [], gone)
+        records.tidy({detail.vendor for detail in gone})
 
 
 def _vendor_name(entries: Sequence[Entry]) -> str:
@@ -130,28 +141,31 @@ def _details(
                 yield Kind.DATE_ORDER, order
 
 
-def _replace_sources(
-    document: ConfirmedDocument, shown: list[tuple[str, str]]
-) -> list[VendorDetail]:
-    """Make it a source of these details alone. Returns those that may have come or gone."""
-    wanted = {(document.vendor_id, kind, records.key_of(kind, text)): text for kind, text in shown}
-    changed = []
+def _remove_sources(document: ConfirmedDocument, wanted: Wanted) -> list[VendorDetail]:
+    """Remove the others, and take those that stay out of `wanted`. Returns what may have gone."""
+    gone = []
     for source in document.sources.select_related("detail__vendor"):
         detail = source.detail
         if wanted.pop((detail.vendor_id, detail.kind, detail.key), None) is None:
             source.delete()
-            changed.append(detail)
+            gone.append(detail)
+    return gone
+
+
+def _add_sources(document: ConfirmedDocument, wanted: Wanted) -> list[VendorDetail]:
+    """Returns the details that are new to its vendor."""
     if not (wanted and (vendor := document.vendor)):
-        return changed
-    existing = vendor.details.filter(key__in=[key for _, _, key in wanted], is_removed=False)
-    details = {(vendor.pk, each.kind, each.key): each for each in existing}
+        return []
+    existing = vendor.details.filter(key__in=[key for _, _, key in wanted])
+    details = {(each.kind, each.key): each for each in existing}
+    added, sources = [], []
     for (_, kind, key), text in wanted.items():
-        if key and (vendor.pk, kind, key) not in details:
-            details[vendor.pk, kind, key] = detail = records.add_detail(vendor, kind, text)
-            if detail.is_removed:  # a person has now confirmed it anew
-                vendor.details.filter(pk=detail.pk).update(is_removed=False)
-            changed.append(detail)
-    DetailSource.objects.bulk_create(
-        DetailSource(detail=details[each], document=document) for each in wanted if each in details
-    )
-    return changed
+        if (detail := details.get((kind, key))) is None:
+            detail = records.create_detail(vendor, kind, text)
+            added.append(detail)
+        elif detail.is_removed:  # a person has now confirmed it anew
+            vendor.details.filter(pk=detail.pk).update(is_removed=False)
+            added.append(detail)
+        sources.append(DetailSource(detail=detail, document=document))
+    bulk.insert(sources)
+    return added
