@@ -86,3 +86,30 @@ def test_an_answer_is_found_despite_a_misread_letter():
     [(start, end)] = find_answer(tokens, FieldType.TEXT, "HARBOUR LIGHT SUPPLIES")
     assert join(tokens[start:end]) == "Harb0ur Light Supplies"
     assert find_answer(tokens, FieldType.TEXT, "Marlow Dental Care") == []
+
+
+def test_training_runs_on_the_workers_device(monkeypatch):
+    places = set()
+
+    def train(tagger, *rest):
+        places.update(weights.device.type for weights in tagger.parameters())
+        tagger.to_empty(device="cpu")
+
+    monkeypatch.setattr("worker.training.retrain.device", lambda: "meta")
+    monkeypatch.setattr("worker.training.retrain.train", train)
+    retrain([wage_statement(0)], OWN_FIELDS)
+    assert places == {"meta"}
+
+
+def test_models_that_read_one_document_in_turn_share_the_work_but_not_the_results(
+    model, monkeypatch
+):
+    fields, text = [*OWN_FIELDS, *INVOICE_FIELDS], wage_statement(77).text
+    alone = []
+    for weights in (model, None):
+        extract(wage_statement(78).text, fields)
+        alone.append(extract(text, fields, weights))
+    for module in ("extract", "multi_document"):
+        monkeypatch.delattr(f"worker.documents.fields.{module}.tokenize")
+    assert [extract(wage_statement(77).text, fields, each) for each in (model, None)] == alone
+    assert alone[0] != alone[1]

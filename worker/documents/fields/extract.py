@@ -19,13 +19,14 @@ from worker.documents.fields.origin.country import origin_of
 from worker.documents.fields.origin.currency import read_currency
 from worker.documents.fields.origin.customer import customer_segments
 from worker.documents.fields.payment_code import with_payment_code
+from worker.documents.fields.remembering import for_latest
 from worker.documents.fields.result import field_reading, with_second_look
 from worker.documents.fields.reweighting import with_priors
 from worker.documents.fields.titles import kind_of
 from worker.documents.tables.read import read_tables
 from worker.documents.tagger.candidates import Option, Tagging, tag
 from worker.documents.tagger.model import loaded
-from worker.documents.tagger.windows import windows_of
+from worker.documents.tagger.windows import Window, windows_of
 from worker.documents.tokens.tokens import Token, tokenize
 
 _BUILTIN = {name: FieldSpec(name, spec.type) for name, spec in DOCUMENT_FIELDS.items()}
@@ -40,10 +41,12 @@ def extract(
     other: OtherTagger | None = None,
 ) -> dict[str, FieldReading]:
     """`model` is a project's own, from `retrain`. The shipped one reads any field that it lacks."""
-    tokens = tokenize(text)
+    tokens, windows, tagging, kind = _read_as_shipped(text)
     wanted = [FieldSpec(spec.name, spec.type) for spec in fields if spec.type != FieldType.TABLE]
-    # The built-in fields are always read, because they check each other.
-    tagging, kind = _tag(tokens, list(dict.fromkeys([*_BUILTIN.values(), *wanted])), model)
+    if model is not None:
+        learned = filter(loaded(model).knows, dict.fromkeys([*_BUILTIN.values(), *wanted]))
+        own = tag(loaded(model), tokens, windows, list(learned))
+        tagging = replace(tagging, options=tagging.options | own.options)
     options = tagging.options | (other(tokens, wanted) if other else {})
     amounts = choose_amounts([options[_BUILTIN[name]] for name in SUM_FIELDS], tokens, tagging)
     options |= {_BUILTIN[name]: found for name, found in amounts.options.items()}
@@ -106,13 +109,16 @@ def extract(
     }
 
 
-def _tag(
-    tokens: list[Token], fields: list[FieldSpec], model: bytes | None
-) -> tuple[Tagging, Reason | None]:
-    """The options for each field, and the kind of document. Rules correct only the shipped tagger,
-    so that a project's own can learn whatever its reviewers mean by a field."""
+@for_latest(documents=1)
+def _read_as_shipped(
+    text: DocumentText,
+) -> tuple[list[Token], list[Window], Tagging, Reason | None]:
+    """The built-in fields are always read, because they check each other. Rules correct only the
+    shipped tagger, so that a project's own can learn whatever its reviewers mean by a field."""
+    tokens = tokenize(text)
     windows = windows_of(tokens)
-    shipped = tag(loaded(None), tokens, windows, list(filter(loaded(None).knows, fields)))
+    fields = list(filter(loaded(None).knows, _BUILTIN.values()))
+    shipped = tag(loaded(None), tokens, windows, fields)
     shipped = with_priors(shipped, tokens)
     options = dict(shipped.options)
     total = options[_BUILTIN["total"]][0]
@@ -121,7 +127,4 @@ def _tag(
         spec = _BUILTIN[name]
         options[spec] = by_caption(name, options[spec], tokens, kind == Reason.CREDIT_NOTE)
     options[_BUILTIN["iban"]] = vendors_iban(options[_BUILTIN["iban"]], tokens)
-    if model is not None:
-        own = tag(loaded(model), tokens, windows, list(filter(loaded(model).knows, fields)))
-        options |= own.options
-    return Tagging(options, shipped.roles), kind
+    return tokens, windows, Tagging(options, shipped.roles), kind

@@ -8,6 +8,7 @@ from itertools import combinations, groupby
 from reviewapp.schema.builtin import DOCUMENT_FIELDS
 from reviewapp.schema.readings import DocumentText, Word
 from reviewapp.schema.values import fold
+from worker.documents.fields.remembering import for_latest
 from worker.documents.tagger.candidates import tag
 from worker.documents.tagger.model import loaded
 from worker.documents.tagger.windows import windows_of
@@ -31,16 +32,29 @@ class _Part:
     letters: str
     is_titled: bool  # it calls itself an invoice, at its top or beside its number
 
-    def has(self, *names: str) -> bool:
-        return all(name in self.found for name in names)
+    @property
+    def is_headed(self) -> bool:
+        return self.is_titled and "date" in self.found
+
+    @property
+    def is_whole(self) -> bool:
+        return self.found.keys() >= {"vendor", "date", "total"}
 
 
+@for_latest(documents=10_000)
 def holds_several(text: DocumentText) -> bool:
-    for split in _splits(text):
-        parts = [_read(words, text) for words in split if len(words) >= FEWEST_WORDS]
-        if any(_differ(first, second) for first, second in combinations(parts, 2)):
-            return True
-    return False
+    return any(_has_differing_parts(split, text) for split in _splits(text))
+
+
+def _has_differing_parts(split: list[list[Word]], text: DocumentText) -> bool:
+    """Most cuts take off a mere heading or footer, and the largest part then need not be read."""
+    large_enough = [words for words in split if len(words) >= FEWEST_WORDS]
+    largest = max(large_enough, key=len, default=[])
+    others = [None if words is largest else _read(words, text) for words in large_enough]
+    if not any(part.is_headed or part.is_whole for part in others if part):
+        return False
+    parts = [part or _read(largest, text) for part in others]
+    return any(_differ(first, second) for first, second in combinations(parts, 2))
 
 
 def _differ(first: _Part, second: _Part) -> bool:
@@ -48,10 +62,9 @@ def _differ(first: _Part, second: _Part) -> bool:
     numbers = first.found.get("invoice_number"), second.found.get("invoice_number")
     if any(n and len(n) > 3 and n in first.letters and n in second.letters for n in numbers):
         return False
-    are_headed = all(part.is_titled and part.has("date") for part in (first, second))
-    if are_headed and numbers[0] != numbers[1]:
+    if first.is_headed and second.is_headed and numbers[0] != numbers[1]:
         return True
-    are_whole = all(part.has("vendor", "date", "total") for part in (first, second))
+    are_whole = first.is_whole and second.is_whole
     # The halves of one bill may each show a total, but one half then repeats the other's.
     return are_whole and not (
         first.found["total"] in second.letters or second.found["total"] in first.letters

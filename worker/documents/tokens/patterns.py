@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from reviewapp.schema.values.currencies import CJK, CURRENCY, LETTER
 from reviewapp.schema.values.letters import narrow
@@ -80,7 +81,8 @@ def mend_digits(text: str) -> str:
     return _MISREAD.sub(mend, text)
 
 
-def split(text: str) -> list[tuple[int, int, Shape]]:
+@lru_cache(maxsize=4096)  # a document is cut up again for each of its parts
+def split(text: str) -> tuple[tuple[int, int, Shape], ...]:
     """The start, end and shape of each token, in order."""
     found = []
     rest = mend_digits(narrow(text))
@@ -104,4 +106,4 @@ def split(text: str) -> list[tuple[int, int, Shape]]:
                 take(*match.span(), shape)
     for match in _WORD.finditer(rest):
         found.append((*match.span(), Shape.NUMBER if _NUMBER.fullmatch(match[0]) else Shape.WORD))
-    return sorted(found)
+    return tuple(sorted(found))
