@@ -50,7 +50,7 @@ class Graph:
     @torch.inference_mode()
     def __call__(self, planes: Tensor, widths: Tensor | None = None) -> Tensor:
         """`widths` gives each image's own width, where the rest of its row is padding."""
-        values = self.constants | {self.input: planes}
+        values: dict[str, Any] = self.constants | {self.input: planes}
         padding = None if widths is None else Padding(widths, planes.shape[3])
         # cuDNN keeps a plan for each shape, up to 2 GB of them, so only padded batches use it.
         # Its default, TF32, rounds to ten bits, which would read other words than the CPU does.
