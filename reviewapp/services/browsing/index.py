@@ -91,9 +91,9 @@ def _stored(item_ids: Iterable[int], *related: str) -> list[tuple[Item, list[Ind
     fields = Field.objects.filter(project__in={item.project_id for item in items}).in_bulk()
     entries: dict[int, list[Indexed]] = defaultdict(list)
     stored = Entry.objects.filter(item__in=[item.pk for item in items])
-    for item_id, field_id, *rest in stored.values_list("item", "field", "value", "answered"):
-        entries[item_id].append(StoredValue(fields[field_id], *rest))
-    return [(item, entries[item.pk]) for item in items]
+    for item, field, value, answered in stored.values_list("item", "field", "value", "answered"):
+        entries[item].append(StoredValue(fields[field], value, answered))
+    return [(each, entries[each.pk]) for each in items]
 
 
 def mark_unchecked(item_ids: Collection[int]) -> None:

@@ -68,8 +68,8 @@ def next_chunk(gate: Gate, movable: Q) -> int:
         return 0
     numbers = (calibration.weighed_since, calibration.last_change - 1)
     # For a moment after a model goes live, waiting items still have the last model's values.
-    foreign = project.calibrations.filter(number__range=numbers)
-    foreign = foreign.exclude(extractor=calibration.extractor_id).values("number")
+    between = project.calibrations.filter(number__range=numbers)
+    foreign = between.exclude(extractor=calibration.extractor_id).values("number")
     due = Q(movable, calibration_number__range=numbers, is_audit=False, drawn_at__isnull=False)
     items = project.items.filter(due).exclude(calibration_number__in=foreign)
     rows = list(
