@@ -48,11 +48,11 @@ def test_files_wait_for_a_worker_whose_device_is_missing(app, tmp_path):
     assert app.query("SELECT state, attempts FROM reviewapp_item") == [("queued", 0)]
 
 
-def test_stopping_the_app_costs_the_file_in_hand_no_attempt(app):
+def test_stopping_the_app_costs_the_file_in_hand_no_attempt(app, tmp_path):
     app.environment["REVIEWAPP_ENGINE"] = "tests.stack.accidents"
     app.start()
     app.upload("receipts", "long.pdf", b"hang")
-    wait_until(lambda: app.count("scoring"))
+    wait_until((tmp_path / "data" / "hanging").exists)
     app.signal_all(signal.SIGINT)  # as Ctrl-C does
     wait_until(lambda: not app.living_processes(), seconds=30)
     assert app.query("SELECT state, attempts FROM reviewapp_item") == [("queued", 0)]

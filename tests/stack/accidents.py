@@ -5,10 +5,16 @@ import re
 import signal
 import time
 
+from django.conf import settings
+
 from reviewapp.schema.engine import Content
 from reviewapp.schema.readings import DocumentText, FieldReading, Preview
 
 upset = []  # as with CUDA, the error lasts as long as the process
+
+
+def fetch_models():
+    pass
 
 
 def batch_size(kind):
@@ -27,6 +33,7 @@ def read(kind, files, previews, embed=True):
     if b"spin" in files:
         re.match("(a+)+b", "a" * 99)  # in C code, where no other thread gets a turn
     if b"hang" in files:
+        (settings.DATA_DIR / "hanging").touch()
         time.sleep(300)
     page = Preview(b"page", "image/png", 1, 1)
     return [Content(DocumentText([], [(1, 1)]), previews=[page]) for _ in files]

@@ -1,7 +1,8 @@
 """Leases on scoring, so that each item gets exactly one result whichever process dies."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -34,6 +35,15 @@ class Claim:
         """Through no fault of the files, so the attempt does not count."""
         self.items.update(state=State.QUEUED, attempts=F("attempts") - 1)
 
+    @contextmanager
+    def put_back_on_exit(self) -> Iterator[None]:
+        """A worker that is asked to stop exits from wherever it is."""
+        try:
+            yield
+        except SystemExit:
+            self.put_back()
+            raise
+
     def time_out(self) -> None:
         """A file that was read alone is to blame. It fails now, rather than hang twice more."""
         error = f"Reading this file took over {settings.FILE_SECONDS:g} seconds, and was stopped."
@@ -56,13 +66,14 @@ def next_in_line(kind: Kind, size: int = 1, skip: Collection[int] = ()) -> list[
 def take(kind: Kind, size: int = 1, skip: Collection[int] = ()) -> Claim | None:
     while line := next_in_line(kind, size, skip):
         claim = Claim(uuid.uuid4().hex, line[0].project_id, [item.pk for item in line])
-        if Item.objects.filter(pk__in=claim.ids, state=State.QUEUED).update(
-            state=State.SCORING,
-            claim=claim.token,
-            attempts=F("attempts") + 1,
-            claimed_until=timezone.now() + settings.SCORING_LEASE,
-        ):
-            return claim
+        with claim.put_back_on_exit():
+            if Item.objects.filter(pk__in=claim.ids, state=State.QUEUED).update(
+                state=State.SCORING,
+                claim=claim.token,
+                attempts=F("attempts") + 1,
+                claimed_until=timezone.now() + settings.SCORING_LEASE,
+            ):
+                return claim
     return None
 
 

@@ -34,10 +34,11 @@ def score_waiting(engine: Engine, kind: Kind, pauses: Pauses | None = None) -> N
         return
     while claim := claims.take(kind, size, skip=pauses.projects()):
         began = time.monotonic()
-        if claims.next_in_line(kind, skip=pauses.projects()):
-            jobs.wake(kind)  # another worker now, or this one after its turn
         try:
-            score_claim(engine, claim)
+            with claim.put_back_on_exit():
+                if claims.next_in_line(kind, skip=pauses.projects()):
+                    jobs.wake(kind)  # another worker now, or this one after its turn
+                score_claim(engine, claim)
             pauses.end(claim.project_id)
         except (StorageFailed, EngineUnavailable) as problem:
             pauses.add(claim.project_id, kind, str(problem), time.monotonic() - began)
@@ -62,9 +63,6 @@ def score_claim(engine: Engine, claim: claims.Claim) -> None:
             _score(engine, claim)
         except Exception as problem:
             _give_up(claim, problem)
-        except SystemExit:  # the worker was asked to stop
-            claim.put_back()
-            raise
     facts = {"items": claim.ids, "seconds": time.monotonic() - began}
     log.info("Read items %(items)s in %(seconds).2f s", facts, extra=facts)
 
