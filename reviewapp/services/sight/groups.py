@@ -28,5 +28,5 @@ def together(item_ids: Sequence[int]) -> list[int]:
     order = np.argsort([place[pk] for pk in ids.tolist()])
     ids = ids[order]
     firsts = ids[first_of_group(vectors[order])]
-    first: dict[int, int] = dict(zip(ids.tolist(), firsts.tolist(), strict=True))
-    return sorted(item_ids, key=lambda pk: place[first.get(pk, pk)])
+    moved = {pk: place[first] for pk, first in zip(ids.tolist(), firsts.tolist(), strict=True)}
+    return sorted(item_ids, key=(place | moved).__getitem__)
