@@ -63,7 +63,6 @@ def found(project, data):
 WITH_A_PDF = {
     "Outlook, with a logo": lambda: mail(showing("image001.png", LOGO), INVOICE),
     "a logo, shown small": lambda: mail(showing("a.png", picture(999, 999), "width=90"), INVOICE),
-    "an advert in the signature": lambda: mail(showing("image002.png", picture(600, 300)), INVOICE),
     "a logo, attached": lambda: mail(attached("Logo.png", picture(800, 800)), INVOICE),
     "Apple Mail, inline": lambda: mail(multipart("alternative", text(), multipart(
         "mixed", html("Total 9.00"),
@@ -149,7 +148,7 @@ def test_a_photographed_receipt_is_a_document_wherever_it_is_put(bills):
 
 
 def test_a_picture_that_may_be_a_logo_is_named_when_it_is_left_out(bills):
-    contents = documents.open_message(bills, mail(showing("shot.png", picture(900, 500)), INVOICE))
+    contents = documents.open_message(bills, mail(showing("shot.png", picture(600, 300)), INVOICE))
     assert [each.name for each in contents.documents] == ["bill.pdf"]
     assert contents.problems == [f"shot.png: {documents.MAY_BE_A_LOGO}"]
 
