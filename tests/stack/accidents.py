@@ -34,7 +34,9 @@ def read(kind, files, previews, embed=True):
         re.match("(a+)+b", "a" * 99)  # in C code, where no other thread gets a turn
     if b"hang" in files:
         (settings.DATA_DIR / "hanging").touch()
-        time.sleep(300)
+        # In short steps, as real reading is: a signal that another thread takes ends no sleep.
+        for _ in range(3_000):
+            time.sleep(0.1)
     page = Preview(b"page", "image/png", 1, 1)
     return [Content(DocumentText([], [(1, 1)]), previews=[page]) for _ in files]
 
