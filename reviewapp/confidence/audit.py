@@ -26,7 +26,8 @@ def audit_chance(certificate: Certificate, floor: float = DEFAULT_FLOOR, backlog
         chance = PATIENCE / certificate.audits
     if not all(certificate.field_limits.values()):
         chance = max(chance, min(FOR_AN_UNPROVEN_FIELD, PATIENCE / certificate.audits))
-    return min(1.0, max(floor, chance, 2 * (certificate.suspicion - 0.5)))
+    # At the floor a fall in quality would go unseen for long, so each error brings more audits.
+    return min(1.0, max(floor, chance, 2 * certificate.suspicion))
 
 
 def blind_chance(certificate: Certificate) -> float:

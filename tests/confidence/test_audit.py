@@ -26,6 +26,7 @@ def test_the_audit_thins_out_even_if_nothing_is_ever_certified():
 
 
 def test_the_chance_rises_with_suspicion_and_after_the_alarm():
+    assert audit_chance(certificate(np.append(right(500), True))) > 0.4
     suspect = np.append(right(500), every(2, 8))
     assert certificate(suspect).budget
     assert audit_chance(certificate(suspect)) > 0.5
