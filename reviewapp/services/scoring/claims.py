@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -41,6 +42,7 @@ class Claim:
         try:
             yield
         except SystemExit:
+            connection.close()  # it may have been in the middle of a query
             self.put_back()
             raise
 
