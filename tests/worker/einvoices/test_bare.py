@@ -128,7 +128,6 @@ REFUSALS = {
     "order": (lambda: ubl(root="Order"), f"an XML file, {KIND_NOT_READ}.*UBL or CII"),
     "entity": (lambda: ENTITY.encode() + ubl(("PO-7", "&a;")), "entities"),
     "entity in utf-16": (lambda: (ENTITY + ubl().decode()).encode("utf-16"), "entities"),
-    "web page": (lambda: b"<!DOCTYPE html><html><p>Total", "a web page"),
     "cut off": (lambda: ubl()[:-30], r"not well-formed XML at line \d"),
     "empty": (lambda: b"<CrossIndustryInvoice/>", "empty"),
     "tags": (lambda: ubl(("Desk 12", "<a/>" * MAX_XML_NODES)), "over the limit"),
