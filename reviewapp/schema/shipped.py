@@ -12,7 +12,7 @@ from importlib.resources import files
 from reviewapp.schema.fields import Kind
 
 # Raise when a file gives other words or another embedding: its decoding, the OCR, the backbone.
-CONTENT_VERSIONS = {Kind.DOCUMENTS: 2, Kind.IMAGES: 1}
+CONTENT_VERSIONS = {Kind.DOCUMENTS: 3, Kind.IMAGES: 1}
 # Raise when the same content gives other values, scores or features.
 RULE_VERSIONS = {Kind.DOCUMENTS: 2, Kind.IMAGES: 2}
 WEIGHTS = {Kind.DOCUMENTS: "documents.safetensors", Kind.IMAGES: "elog.safetensors"}

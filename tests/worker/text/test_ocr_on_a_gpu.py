@@ -1,4 +1,4 @@
-"""The code that a GPU runs, run by torch on the CPU and compared with ONNX Runtime."""
+"""The code that a GPU runs, run by torch on the CPU and compared with ONNX Runtime in fp32."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from tests.worker.files.samples import LETTER, picture
+from tests.worker.text.test_int8 import line, unrounded
 from worker.text.ocr import gpu, networks
 from worker.text.ocr.frames import HEIGHT
 from worker.text.read import read_text
@@ -18,12 +18,8 @@ RECEIPT = Path(__file__).parents[3] / "fixtures" / "samples" / "receipts" / "rec
 @pytest.fixture
 def in_torch(monkeypatch):
     monkeypatch.setattr(networks, "device", lambda: "cpu")
+    monkeypatch.setattr(networks, "session", unrounded)
     return networks.in_torch("cpu")
-
-
-def line(width):
-    page = picture([" ".join(LETTER)], (width, HEIGHT + 12), font_size=30)
-    return np.asarray(page)[12:]
 
 
 def assert_same_frames(found, expected):

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import onnxruntime
+from PIL import Image, ImageDraw, ImageFont
 
 from worker.device import device, threads
-from worker.text.ocr.frames import Frames
+from worker.text.ocr.frames import HEIGHT, Frames
 
 if TYPE_CHECKING:
     from worker.text.ocr.gpu import GpuNetworks
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 DETECTOR = "PP-OCRv6_det_small.onnx"
 RECOGNISER = "PP-OCRv6_rec_small.onnx"
 FLIP_CLASSIFIER = "ch_ppocr_mobile_v2.0_cls_mobile.onnx"
+TYPICAL_LINE = "Invoice 2048 TOTAL 1,357.69 quick brown fox (VAT)"
 
 
 def heat_map(pixels: np.ndarray) -> np.ndarray:
@@ -35,8 +37,12 @@ def frames(lines: list[np.ndarray]) -> list[Frames]:
     if gpu := _gpu():
         return gpu.frames(lines)
     # On a CPU a batch saves nothing and its padding costs time.
-    outputs = (run(RECOGNISER, line[None])[0] for line in lines)
-    return [Frames(each.argmax(axis=1), each.max(axis=1), each[:, -1].copy()) for each in outputs]
+    return [_frames_of(run(RECOGNISER, line[None])[0]) for line in lines]
+
+
+def _frames_of(chances: np.ndarray) -> Frames:
+    best = chances.argmax(axis=1)
+    return Frames(best, chances[np.arange(len(best)), best], chances[:, -1].copy())
 
 
 @cache
@@ -51,14 +57,32 @@ def alphabet() -> list[str]:
 
 def run(model: str, images: np.ndarray) -> np.ndarray:
     """A network's output on the CPU, for RGB bytes shaped (image, row, column, channel)."""
+    return session(model).run(None, _planes(images))[0]
+
+
+def _planes(images: np.ndarray) -> dict[str, np.ndarray]:
     planes = np.ascontiguousarray(images[..., ::-1].transpose(0, 3, 1, 2), dtype=np.float32)
     planes /= 127.5
     planes -= 1
-    return session(model).run(None, {"x": planes})[0]
+    return {"x": planes}
 
 
 @cache
 def session(model: str) -> onnxruntime.InferenceSession:
+    if model != RECOGNISER:
+        return load(_file(model))
+    from worker.text.ocr import int8  # onnx is slow to import, and most PDFs need no OCR
+
+    return load(int8.quantise(_file(model), _read_typical_line))
+
+
+def _read_typical_line(model: bytes, outputs: list[str]) -> list[np.ndarray]:
+    line = Image.new("RGB", (800, HEIGHT), "white")
+    ImageDraw.Draw(line).text((8, 4), TYPICAL_LINE, "black", ImageFont.load_default(32))
+    return load(model).run(outputs, _planes(np.asarray(line)[None]))
+
+
+def load(model: Path | bytes) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads()
@@ -67,7 +91,7 @@ def session(model: str) -> onnxruntime.InferenceSession:
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(_file(model), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 @cache
