@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
 from reviewapp.services.common import xlsx
@@ -118,9 +119,8 @@ def as_xlsx(tables: Iterable[Table]) -> Iterator[bytes]:
 
 def workbook(sheets: Iterable[xlsx.Sheet]) -> Iterator[bytes]:
     """It is built on disk, so memory stays flat."""
-    with TemporaryFile() as file:
-        xlsx.write(file, sheets)
-        file.seek(0)
+    with NamedTemporaryFile() as file:
+        xlsx.write(Path(file.name), sheets)
         yield from chunks_of(file)
 
 

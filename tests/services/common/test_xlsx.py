@@ -8,12 +8,11 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from reviewapp.services.common import xlsx
+from reviewapp.services.common import spreadsheets, xlsx
 
 
 def read_back(*sheets):
-    xlsx.write(file := io.BytesIO(), sheets)
-    return load_workbook(file)
+    return load_workbook(io.BytesIO(b"".join(spreadsheets.workbook(sheets))))
 
 
 def test_another_reader_finds_the_values_and_their_formats():
@@ -45,6 +44,13 @@ def test_rows_that_do_not_fit_continue_on_another_sheet(monkeypatch):
         "a 2": ["n", 3, 4],
         "A 3": ["n"],
     }
+
+
+def test_columns_may_share_a_heading_or_have_none():
+    headings = [xlsx.Heading(title, 9) for title in ("a", "a", "", "b")]
+    sheet = read_back(xlsx.Sheet("a", headings, [[1, "=2", 3, "x" * 40_000]])).active
+    assert list(sheet.values) == [("a", "a", None, "b"), (1, "=2", 3, "x" * xlsx.LONGEST_TEXT)]
+    assert sheet["B2"].data_type == "s"
 
 
 def test_a_failed_export_leaves_no_rows_on_disk(monkeypatch, tmp_path):

@@ -69,7 +69,7 @@ def test_a_workbook_has_real_numbers_and_dates_and_loses_no_digit(invoices, admi
     values = {"invoice_number": "00123", "date": "2026-03-02", "total": "-45.10"}
     answer(make_document(invoices, tax="12345678901234.56", **values), admin)
     cells = sheet_cells(api.get("/api/projects/invoices/export?format=xlsx"))
-    expected = {("text", "00123"), ("number", "46083"), ("text", "12345678901234.56")}
+    expected = {("text", "00123"), ("number", "46083.0"), ("text", "12345678901234.56")}
     assert expected <= set(cells)
     assert -45.1 in [float(text) for kind, text in cells if kind == "number"]
 

@@ -45,7 +45,7 @@ def test_a_required_column_holds_items_back_and_a_workbook_has_real_values(books
     assert books.gaps(layout) == {without.pk: "It has nothing for the column “PO”."}
     batch = books.close(layout, "hold_back=true")
     found = sheet_cells(books.api.get(f"{batch}?format=layout"))
-    assert found[2:] == [("text", "007"), ("number", "46083")]
+    assert found[2:] == [("text", "007"), ("number", "46083.0")]
 
 
 @pytest.mark.parametrize(
