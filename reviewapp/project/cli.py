@@ -8,6 +8,8 @@ from pathlib import Path
 from reviewapp.project.version import VERSION
 
 PACKAGE_PARENT = Path(__file__).resolve().parents[2]
+# A few tests at a time to each process, since the slow ones stand together.
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--maxschedchunk=2"]
 
 
 def main() -> None:
@@ -16,7 +18,8 @@ def main() -> None:
         return print(VERSION)
     if arguments[:1] == ["test"]:
         os.chdir(PACKAGE_PARENT)
-        os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments[1:]])
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        os.execv(sys.executable, [sys.executable, "-m", "pytest", *IN_PARALLEL, *arguments[1:]])
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         arguments.insert(0, "up")
     os.umask(0o077)  # the database, stored files and backups are for their owner alone

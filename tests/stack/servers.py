@@ -24,8 +24,9 @@ PATH = os.pathsep.join([*DEBIAN_POSTGRESQL, os.environ["PATH"], "/usr/sbin"])
 OWNER = {"user": "nobody"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root
 # Below the range from which the system gives clients their ports, so that none of them can take
 # the port of a server that is being restarted.
-# CI tests the two stacks side by side, so each has a range of its own.
-ports = count((20_000 if os.environ.get("TEST_STACK") else 10_000) + os.getpid() % 40 * 200)
+# Each of a run's processes has a range of its own.
+worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw-1").removeprefix("gw")) + 1
+ports = count(10_000 + ((os.getppid() if worker else os.getpid()) % 16 * 5 + worker) * 250)
 
 
 def are_installed():
