@@ -26,9 +26,9 @@ from benchmarks.support.serving import (
     serial,
     wait_for_results,
 )
-from tests.stack.faults import tiny_receipt
 from tests.stack.installation import Installation
 from tests.stack.servers import wait_until
+from tests.stack.sources import tiny_receipt
 
 BACKLOG = 300_000
 CLIENTS = 8

@@ -1,10 +1,9 @@
-"""Uploads and reviews go on while processes are killed or frozen. Then everything is checked."""
+"""Files and reviews come in while processes are killed or frozen. Then everything is checked."""
 
-import hashlib
-import io
 import itertools
 import random
 import signal
+import sqlite3
 import threading
 import time
 from collections import Counter
@@ -12,34 +11,29 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psycopg
-from reportlab.pdfgen.canvas import Canvas
 from urllib3.exceptions import HTTPError
 
 from tests.stack.servers import wait_until
 
-FIELDS = 7
 REVIEWERS = 2
 LONGEST_FREEZE = 12  # seconds; longer than the installation's lease
 MOST_SECONDS_A_FAULT = 120
-
-
-def tiny_receipt(number):
-    canvas = Canvas(saved := io.BytesIO(), pagesize=(220, 160), invariant=True)
-    lines = [f"Corner Shop {number % 17}", f"{number % 90 + 1} Market Street, Leeds"]
-    lines += [f"Date 2024-03-{number % 28 + 1:02}", f"Bread and milk {number + 1}.50"]
-    for row, line in enumerate([*lines, f"Total EUR {number + 1}.50", "Thank you for your visit"]):
-        canvas.drawString(15, 135 - 22 * row, line)
-    canvas.save()
-    return saved.getvalue()
+LAST_ANSWER_IS_NOT_THE_VALUE = """
+    SELECT entry.id FROM reviewapp_entry AS entry JOIN reviewapp_decision AS decision
+    ON decision.field_id = entry.field_id
+    AND decision.review_id = (SELECT MAX(id) FROM reviewapp_review WHERE item_id = entry.item_id)
+    WHERE COALESCE(CAST(entry.value AS text), '') <> COALESCE(CAST(decision.value AS text), '')
+"""
 
 
 class FaultRun:
-    def __init__(self, app, servers, items, faults, seed=0):
-        self.app, self.items, self.faults = app, items, faults
+    def __init__(self, app, servers, sources, items, faults, seed=0):
+        """Each of the sources sends `items` files."""
+        self.app, self.sources, self.items, self.faults = app, sources, items, faults
         self.servers, self.chance = servers, random.Random(seed)
-        self.allowed = 0  # uploads are spread over the faults
+        self.allowed = 0  # files are spread over the faults
         self.finished = threading.Event()
-        self.uploaded, self.acknowledged, self.serial = {}, set(), itertools.count()
+        self.acknowledged, self.serial = set(), itertools.count(1)
         self.tally, self.struck = Counter(), Counter()
 
     def run(self):
@@ -47,16 +41,16 @@ class FaultRun:
         self.app.start_web()
         self.app.start_part("sweeper", "sweep")
         for name in ("worker 1", "worker 2"):
-            self.app.start_part(name, "work", "--queues", "documents")
+            self.app.start_part(name, "work", "--queues", "documents,images")
         self.targets = dict(self.app.parts)
         if self.servers:
             self.targets |= {name: self.servers.processes[name] for name in ("postgresql", "redis")}
-        with ThreadPoolExecutor(1 + REVIEWERS) as pool:
-            clients = [pool.submit(self._keep, self._upload)]
+        with ThreadPoolExecutor(2 + REVIEWERS) as pool:
+            clients = [pool.submit(self._keep, step) for step in (self._send, self._hurry)]
             clients += [pool.submit(self._keep, self._review) for _ in range(REVIEWERS)]
             try:
                 self._strike_all()
-                self._wait(self._is_drained, MOST_SECONDS_A_FAULT + 3 * self.items)
+                self._wait(self._is_drained, MOST_SECONDS_A_FAULT + 3 * self._total)
             finally:
                 self.finished.set()
         for client in clients:
@@ -88,6 +82,13 @@ class FaultRun:
 
         return wait_until(supervised, seconds, (OSError, HTTPError, psycopg.OperationalError))
 
+    @property
+    def _total(self):
+        return self.items * len(self.sources)
+
+    def _read(self):
+        return self.app.count("review", "done")
+
     def _scored(self):
         return self.app.count("review", "done", "failed")
 
@@ -98,7 +99,7 @@ class FaultRun:
             assert "3 times" in error or "met an error" in error  # struck in all three attempts
             self.tally["files that failed, and were retried"] += 1
             self.app.call("POST", f"/items/{item_id}/retry")
-        return len(self.uploaded) == self.app.count("review", "done") == self.items
+        return sum(len(each.sent) for each in self.sources) == self._read() == self._total
 
     def _keep(self, step):
         while not self.finished.wait(0.05):
@@ -114,47 +115,71 @@ class FaultRun:
         assert response.status in (200, 201), response.data
         return response.json()
 
-    def _upload(self):
-        if (number := len(self.uploaded)) < self.allowed:
-            data = tiny_receipt(number)
-            result = self._sent(self.app.upload("receipts", f"{number}.pdf", data))
-            self.uploaded[result["id"]] = hashlib.sha256(data).hexdigest()
+    def _send(self):
+        for source in self.sources:
+            if len(source.sent) < self.allowed:
+                source.send_one()
+
+    def _hurry(self):
+        time.sleep(2)
+        for source in self.sources:
+            with suppress(psycopg.OperationalError, sqlite3.OperationalError):
+                source.hurry()
 
     def _review(self):
         """Reviewers pick among the same few items, so they also race each other."""
-        path = "/projects/receipts/items?state=review&limit=3"
+        path = f"/projects/{random.choice(self.sources).project}/items?state=review&limit=3"
         if not (waiting := self._sent(self.app.call("GET", path))["items"]):
             return time.sleep(0.5)
-        item, mark = random.choice(waiting), f"Lane {next(self.serial)}"
+        # A review is known by its seconds.
+        item, mark = random.choice(waiting), next(self.serial)
         fields = {name: field["value"] for name, field in item["fields"].items()}
-        answers = {"fields": fields | {"address": mark}, "seconds": 3, "not_duplicate": True}
+        if "address" in fields:
+            fields["address"] = f"Lane {mark}"
+        if rows := fields.get("lines"):
+            rows[0]["description"] = f"Tea {mark}"
+            self.tally["tables edited"] += 1
+        answers = {"fields": fields, "seconds": mark / 1000, "not_duplicate": True}
         self._sent(self.app.call("POST", f"/items/{item['id']}/decisions", json=answers))
         self.acknowledged.add(mark)
 
     def _check(self):
         query = self.app.query
-        assert dict(query("SELECT id, sha256 FROM reviewapp_item")) == self.uploaded
-        for table in ("prediction", "entry"):
-            each = query(f"SELECT COUNT(*) FROM reviewapp_{table} GROUP BY item_id")
-            assert each == [(FIELDS,)] * self.items
-        values = query("SELECT CAST(value AS TEXT) FROM reviewapp_decision")
-        marks = Counter(value.strip('"') for (value,) in values if "Lane" in (value or ""))
+        marks = Counter(round(1000 * s) for (s,) in query("SELECT seconds FROM reviewapp_review"))
         assert self.acknowledged and self.acknowledged <= marks.keys()
         assert set(marks.values()) == {1}
-        whole = query("SELECT COUNT(*) FROM reviewapp_decision GROUP BY review_id")
-        assert whole == [(FIELDS,)] * len(marks)
-        done = self.app.count("done")
-        assert query("SELECT COUNT(*) FROM reviewapp_event WHERE kind = 'done'") == [(done,)]
-
-        def reported():
-            with suppress(ConnectionError):
-                report = self._sent(self.app.call("GET", "/projects/receipts/report"))
-                return (report["items_received"], report["items_done"]) == (self.items, done)
-
-        self._wait(reported)
+        assert not query(LAST_ANSWER_IS_NOT_THE_VALUE)
+        finishes = query("SELECT COUNT(*) FROM reviewapp_event WHERE kind = 'done'")
+        assert finishes == [(self.app.count("done"),)]
+        for source in self.sources:
+            self._check_project(source)
         assert self.app.examine() >= {"database", "broker", "files", "counts"}
-        self.tally["uploads acknowledged"] = len(self.uploaded)
         self.tally["reviews acknowledged"] = len(self.acknowledged)
         self.tally["reviews saved whose reply was lost"] = len(marks.keys() - self.acknowledged)
         ((again,),) = query("SELECT COUNT(*) FROM reviewapp_item WHERE attempts > 1")
         self.tally["files that were read again"] = again
+
+    def _check_project(self, source):
+        def each_item(selected):
+            return self.app.query(f"SELECT {selected} FROM reviewapp_item AS item WHERE {own}")
+
+        def rows_in(table):
+            return f"(SELECT COUNT(*) FROM reviewapp_{table} WHERE item_id = item.id)"
+
+        own = f"project_id = (SELECT id FROM reviewapp_project WHERE slug = '{source.project}')"
+        ((fields,),) = self.app.query(f"SELECT COUNT(*) FROM reviewapp_field WHERE {own}")
+        assert sorted(each_item("sha256")) == sorted((each,) for each in source.sent)
+        assert set(each_item(f"{rows_in('prediction')}, {rows_in('entry')}")) == {(fields, fields)}
+        assert set(each_item(rows_in("origin"))) == {(source.origins,)}
+        decisions = f"""SELECT DISTINCT COUNT(*) FROM reviewapp_decision WHERE field_id IN
+            (SELECT id FROM reviewapp_field WHERE {own}) GROUP BY review_id"""
+        assert self.app.query(decisions) == [(fields,)]
+        done = each_item("state").count(("done",))
+
+        def reported():
+            with suppress(ConnectionError):
+                report = self._sent(self.app.call("GET", f"/projects/{source.project}/report"))
+                return (report["items_received"], report["items_done"]) == (self.items, done)
+
+        self._wait(reported)
+        self.tally[f"{source.name} sent"] = len(source.sent)

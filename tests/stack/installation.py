@@ -113,6 +113,7 @@ class Installation:
             with psycopg.connect(url) as database:
                 return database.execute(sql).fetchall()
         with closing(sqlite3.connect(self.folder / "reviewapp.sqlite3", timeout=60)) as database:
+            database.isolation_level = None  # each statement commits
             return database.execute(sql).fetchall()
 
     def count(self, *states):

@@ -12,7 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from reviewapp.project.storage import RESERVE_BYTES
 from tests import settings
-from tests.stack import faults
+from tests.stack import faults, sources
 from tests.stack.installation import Installation
 from tests.stack.servers import wait_until
 
@@ -38,7 +38,9 @@ def test_nothing_is_lost_or_doubled_when_each_process_is_killed_and_frozen(app, 
     """A short run. `python -m benchmarks.faults` is the long one."""
     monkeypatch.setattr(faults, "LONGEST_FREEZE", 2)
     count = 12 if settings.servers else 8
-    run = faults.FaultRun(app, settings.servers, items=5 * count, faults=count)
+    run = faults.FaultRun(
+        app, settings.servers, [sources.Uploads(app)], items=5 * count, faults=count
+    )
     run.run()
     assert len(run.struck) == count
 
