@@ -1,8 +1,10 @@
 """Time the review screen on a queue of 100,000 receipts, with the real server and Chromium.
 
     REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.review_speed [--pictures FOLDER]
+        [--label-studio PROGRAM]
 
-The data folder is filled on the first run. Linux only: the server's CPU time is read from /proc.
+The data folder is filled on the first run. Label Studio, if it is given, serves the same number of
+receipts, and the two take the requests in turns. Linux only, for the servers' CPU clocks.
 """
 
 import argparse
@@ -15,19 +17,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import BrowserContext, Page, sync_playwright
 
-from benchmarks.support import synthetic_items
+from benchmarks.support import label_studio, synthetic_items
 
 REVIEW = "/projects/receipts/review?order=doubtful"
 QUEUE = "/projects/receipts/queue?order=doubtful"
 READING_MS = 700  # between key presses, as if the reviewer were reading
 PICTURES = 40
+TURN = 10  # requests to one server, before the other gets as many
 
 # Resolves one frame after the frame in which another item's fields and page are laid out.
 WATCH = """() => {
@@ -48,18 +50,41 @@ WATCH = """() => {
 
 class Server:
     def __init__(self, pid: int, url: str) -> None:
-        self.threads, self.url = Path(f"/proc/{pid}/task"), url
+        self.url = url
+        self.clock = (~pid << 3) | 2  # as clock_getcpuclockid makes it, which Python lacks
 
     def cpu_ms(self) -> float:
-        times = (path.read_text().split()[0] for path in self.threads.glob("*/schedstat"))
-        return sum(map(int, times)) / 1e6
+        return 1000 * time.clock_gettime(self.clock)
 
-    def cost_of(self, request: Callable[[], Any]) -> tuple[float, Any]:
-        before, reply = self.cpu_ms(), request()
-        if reply.status != 200:
-            sys.exit(f"{reply.url} answered {reply.status}: {reply.text()[:300]}")
+    def cost_of(self, work: Callable[[], object]) -> float:
+        before = self.cpu_ms()
+        work()
         time.sleep(0.01)  # for what the server does after its last byte
-        return self.cpu_ms() - before, reply
+        return self.cpu_ms() - before
+
+
+class Reviewer:
+    """Sends what the screen sends when its values are accepted."""
+
+    def __init__(self, context: BrowserContext, server: Server) -> None:
+        token = next(each["value"] for each in context.cookies() if each["name"] == "csrftoken")
+        self.headers = {"HX-Request": "true", "X-CSRFToken": token}
+        self.http, self.url = context.request, server.url
+        self.reply = self.http.get(self.url + REVIEW, headers=self.headers)
+
+    def submit_and_next(self) -> None:
+        from tests.web.review.screens import ScreenParser
+
+        screen = ScreenParser(self.reply.text())
+        self.reply = self.http.post(
+            f"{self.url}/items/{screen.item}/answer?order=doubtful",
+            form={**screen.form, "seconds": "3"},
+            headers=self.headers,
+            fail_on_status_code=True,
+        )
+
+    def sorted_list(self) -> None:
+        self.http.get(self.url + QUEUE, fail_on_status_code=True)
 
 
 @contextmanager
@@ -101,46 +126,41 @@ def key_to_next_item(page: Page, server: Server, calls: int) -> dict[str, Any]:
     return {"wall_ms": summary(waits), "server_cpu_ms_with_images": summary(costs)}
 
 
-def submit_plus_next(context: BrowserContext, server: Server, calls: int) -> dict[str, float]:
-    from tests.web.review.screens import ScreenParser
-
-    token = next(each["value"] for each in context.cookies() if each["name"] == "csrftoken")
-    headers = {"HX-Request": "true", "X-CSRFToken": token}
-    reply, costs = context.request.get(server.url + REVIEW, headers=headers), []
-    for _ in range(calls + 1):
-        screen = ScreenParser(reply.text())
-        url = f"{server.url}/items/{screen.item}/answer?order=doubtful"
-        form = screen.form | {"seconds": "3"}
-        cost, reply = server.cost_of(partial(context.request.post, url, form=form, headers=headers))
-        costs.append(cost)
-    return summary(costs)
+def in_turns(sides: dict[str, tuple[Server, Any]], action: str, calls: int) -> dict[str, Any]:
+    costs: dict[str, list[float]] = {name: [] for name in sides}
+    for start in range(0, calls + 1, TURN):
+        for name, (server, reviewer) in sides.items():
+            count = min(TURN, calls + 1 - start)
+            costs[name] += [server.cost_of(getattr(reviewer, action)) for _ in range(count)]
+    return {name: summary(samples) for name, samples in costs.items()}
 
 
-def listing(context: BrowserContext, server: Server, path: str, calls: int) -> dict[str, float]:
-    fetch = partial(context.request.get, server.url + path)
-    return summary([server.cost_of(fetch)[0] for _ in range(calls + 1)])
-
-
-def measure(calls: int) -> dict[str, Any]:
+def measure(calls: int, peer: Path | None) -> dict[str, Any]:
+    from django.conf import settings
     from django.test import Client
 
     from reviewapp.models import Item, User
 
-    client = Client()
+    client, items = Client(), Item.objects.count()
     client.force_login(User.objects.get(username="reviewer1"))
-    with serving() as server, sync_playwright() as playwright:
+    with serving() as server, sync_playwright() as playwright, ExitStack() as cleanup:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         context = browser.new_context(viewport={"width": 1440, "height": 900})
         session = client.cookies["sessionid"].value
         context.add_cookies([{"name": "sessionid", "value": session, "url": server.url}])
         page = context.new_page()
-        figures = {
+        figures: dict[str, Any] = {
             "cold_page": cold_page(page, server),
             "key_to_next_item": key_to_next_item(page, server, calls),
-            "submit_plus_next_cpu_ms": submit_plus_next(context, server, calls),
-            "sorted_list_cpu_ms": listing(context, server, QUEUE, calls),
-            "oldest_first_list_cpu_ms": listing(context, server, QUEUE + "&order=oldest", 3),
         }
+        page.close()
+        sides: dict[str, tuple[Server, Any]] = {"reviewapp": (server, Reviewer(context, server))}
+        if peer:
+            folder = settings.DATA_DIR / "label-studio"
+            other = cleanup.enter_context(label_studio.running(peer, folder, items))
+            sides["Label Studio"] = Server(other.pid, other.url), other
+        for action in ("submit_and_next", "sorted_list"):
+            figures[f"{action}_cpu_ms"] = in_turns(sides, action, calls)
     waiting = Item.objects.filter(state="review").count()
     return {"still_waiting": waiting, **figures, "load_average": round(os.getloadavg()[0], 1)}
 
@@ -150,6 +170,7 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=100_000)
     parser.add_argument("--calls", type=int, default=30)
     parser.add_argument("--pictures", type=Path, default=Path("fixtures/samples/receipts"))
+    parser.add_argument("--label-studio", type=Path, help="its program, installed elsewhere")
     arguments = parser.parse_args()
     synthetic_items.open_scratch_folder()
     from reviewapp.models import Item
@@ -159,7 +180,7 @@ def main() -> None:
         pictures = list(uploads.files_under(arguments.pictures))[:PICTURES]
         synthetic_items.fill(arguments.items, 1, pictures)
         synthetic_items.copy_search_rows()
-    print(json.dumps(measure(arguments.calls), indent=1))
+    print(json.dumps(measure(arguments.calls, arguments.label_studio), indent=1))
 
 
 if __name__ == "__main__":
