@@ -2,7 +2,8 @@
 
 import errno
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -10,6 +11,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import Storage
 
 CONFIG = Config(
@@ -22,6 +24,7 @@ CONFIG = Config(
 )
 # Without the last, S3 answers "forbidden" when asked for a file that is not there.
 PERMISSIONS = "the key needs s3:GetObject, s3:PutObject, s3:DeleteObject and s3:ListBucket"
+AT_ONCE = 8
 
 
 class BucketStorage(Storage):
@@ -47,6 +50,10 @@ class BucketStorage(Storage):
         with _as_os_errors():
             self.client.put_object(**self._place(name), Body=b"".join(content.chunks()))
         return name
+
+    def save_all(self, files: Mapping[str, bytes]) -> None:
+        with ThreadPoolExecutor(AT_ONCE) as threads:
+            list(threads.map(self._save, files, map(ContentFile, files.values())))
 
     def _open(self, name: str, mode: str = "rb") -> File:
         with _as_os_errors():

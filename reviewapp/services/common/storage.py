@@ -1,14 +1,14 @@
 """Where originals, page previews and trained weights are stored."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from django.conf import settings
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from reviewapp.models import Item
@@ -30,12 +30,22 @@ def preview_name(item: Item, page: int) -> str:
 
 def write(name: str, data: bytes, *, synced: bool = True) -> None:
     """Unless `synced`, a crash can leave a file on a disk cut off, until `os.sync` is called."""
+    if synced or settings.STORAGE_URL:
+        return write_all({name: data})
+    with _as_storage_failure():
+        (path := Path(default_storage.path(name))).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
+def write_all(files: Mapping[str, bytes]) -> None:
+    with _as_storage_failure():
+        default_storage.save_all(files)  # type: ignore[attr-defined]
+
+
+@contextmanager
+def _as_storage_failure() -> Iterator[None]:
     try:
-        if synced or settings.STORAGE_URL:
-            default_storage.save(name, ContentFile(data))
-        else:
-            (path := Path(default_storage.path(name))).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+        yield
     except OSError as error:
         raise StorageFailed(f"The server could not store this file: {error.strerror}.") from error
 

@@ -95,7 +95,8 @@ def _read_waiting_item(engine: Engine, project: Project, item_id: int) -> None:
         if has_new_words:
             item.entries.all().delete()  # they point into the old words
             item.reading.delete()
-            contents.save_previews(item, content)  # under the lock, or a deletion could miss them
+            # Under the lock, or a deletion could miss them.
+            contents.save_previews([(item, content)])
             contents.save([(item, content)])
         for assessor, raw in zip(readers, raws, strict=True):
             entries = storing.assess_and_save(assessor, item, raw, content)

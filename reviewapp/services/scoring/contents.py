@@ -34,9 +34,14 @@ def originals(engine: Engine, items: Sequence[Item]) -> list[bytes]:
     return [data for _, data in storage.several_at_once(partial(original, engine), items)]
 
 
-def save_previews(item: Item, content: Content) -> None:
-    for page, preview in enumerate(content.previews):
-        storage.write(storage.preview_name(item, page), preview.data)
+def save_previews(read: Sequence[tuple[Item, Content]]) -> None:
+    storage.write_all(
+        {
+            storage.preview_name(item, page): preview.data
+            for item, content in read
+            for page, preview in enumerate(content.previews)
+        }
+    )
 
 
 def save(read: Sequence[tuple[Item, Content]]) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
-from reviewapp.models import Item, Project, State
-from reviewapp.schema.engine import Content, Engine, EngineUnavailable
+from reviewapp.models import Project, State
+from reviewapp.schema.engine import Engine, EngineUnavailable
 from reviewapp.schema.fields import FieldSpec, Kind
 from reviewapp.schema.limits import UnreadableFile
 from reviewapp.services.common import jobs, storage
@@ -99,18 +99,15 @@ def _score(engine: Engine, claim: claims.Claim) -> None:
             claim.items.filter(pk=item.pk).update(state=State.FAILED, error=str(content))
         else:
             readable.append((item, content))
+    contents.save_previews(readable)
     scored = {}
-    for (item, content), _ in storage.several_at_once(_save_previews, readable):
+    for item, content in readable:
         raw = {
             each: engine.predict(content, specs, storage.weights(each.weights))
             for each in extractors
         }
         scored[item.pk] = (content, raw)
     store(claim, project.pk, scored, specs)
-
-
-def _save_previews(read: tuple[Item, Content]) -> None:
-    contents.save_previews(*read)
 
 
 def store(
