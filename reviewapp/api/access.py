@@ -24,12 +24,12 @@ def user_for(request: HttpRequest, roles: Sequence[Role]) -> User:
 
 
 def project_for(request: HttpRequest, slug: str, roles: Sequence[Role]) -> Project:
-    if project := access.projects_of(user_for(request, roles)).filter(slug=slug).first():
+    if project := access.find_project(user_for(request, roles), slug):
         return project
     raise HttpError(404, "There is no such project, or you are not a member of it.")
 
 
 def item_for(request: HttpRequest, item_id: int, roles: Sequence[Role]) -> Item:
-    if item := access.items_of(user_for(request, roles)).filter(pk=item_id).first():
+    if item := access.find_item(user_for(request, roles), item_id):
         return item
     raise HttpError(404, "There is no such item in your projects.")

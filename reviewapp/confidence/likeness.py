@@ -26,6 +26,7 @@ LONGEST_TERM = 40
 LEAST_FUZZY_LENGTH, LETTERS_PER_SLIP = 6, 12
 AMOUNT_DATE_OR_TIME = re.compile(r"\d[.,]\d\d\D*$|\d:\d\d|(?<!\d)\d\d?[./-]\d\d?[./-]\d\d")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+NOT_DIGITS, INSIDE_A_WORD = re.compile(r"[^0-9]+"), re.compile(r"[-./@:,(]")
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b")
 
 
@@ -37,7 +38,7 @@ def plain(text: str) -> str:
 
 def digits_of(text: str) -> str:
     """The form in which tax ids and IBANs are found: prefixes and spaces vary from page to page."""
-    return re.sub(r"[^0-9]", "", text)
+    return NOT_DIGITS.sub("", text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ class Page:
 
     def __init__(self, words: Sequence[Word]) -> None:
         self.words = [*words[:FIRST_WORDS], *words[FIRST_WORDS:][-LAST_WORDS:]]
-        parts = (part for word in self.words for part in re.split(r"[-./@:,(]", word.text))
+        parts = (part for word in self.words for part in INSIDE_A_WORD.split(word.text))
         self._parts = list(filter(None, map(plain, parts)))
         self._starts = [0, *accumulate(map(len, self._parts))]
         self.text = "".join(self._parts)

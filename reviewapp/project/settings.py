@@ -158,6 +158,7 @@ TEMPLATES = [
     }
 ]
 
+SESSION_ENGINE = "reviewapp.web.common.sessions"
 AUTH_USER_MODEL = "reviewapp.User"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from stdnum import iban
 
@@ -31,6 +32,7 @@ def clean_text(text: str) -> str:
     return " ".join(UNSAFE.sub(" ", unicodedata.normalize("NFC", text)).split())
 
 
+@lru_cache(maxsize=5_000)  # an answer folds each word of its page several times
 def fold(text: str) -> str:
     """Text without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 from reviewapp.schema.errors import AmbiguousValue, InvalidValue
 from reviewapp.schema.fields import DateOrder
@@ -47,6 +48,7 @@ def dates_by_order(text: str) -> dict[DateOrder, date]:
     return found
 
 
+@lru_cache(maxsize=2_000)
 def date_readings(text: str) -> tuple[date, ...]:
     """No reading if this is not a date; two, day-first then month-first, if it is ambiguous.
 

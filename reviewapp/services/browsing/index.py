@@ -1,5 +1,6 @@
 """Keeping each item's search row up to date, in the transaction that changes the item."""
 
+import json
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -17,12 +18,17 @@ from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values.amounts import CANONICAL_NUMBER
 from reviewapp.schema.values.dates import date_readings
 from reviewapp.services.browsing import listing, terms, words
-from reviewapp.services.common import bulk
+from reviewapp.services.common import bulk, prepared
+from reviewapp.services.common.queries import listed
 
 MOST_CHARACTERS = 80_000  # in each column of terms. PostgreSQL takes a megabyte from all three.
 DEEPEST_FOLDER = 8
 CHUNK = 25  # small, because a reviewer's submit waits for the write lock
 COLUMNS = [field.attname for field in SearchRow._meta.fields]
+VALUES = f"""
+    SELECT item_id, field_id, answered, CAST(value AS text) FROM {Entry._meta.db_table}
+    WHERE item_id IN ({{ids}}) ORDER BY item_id, field_id
+"""
 # The field that gives a document its place among amounts or dates: one of these, else the first.
 MAIN_FIELDS = {
     FieldType.AMOUNT: (FieldRole.TOTAL, FieldRole.CLOSING_BALANCE),
@@ -47,8 +53,8 @@ def update(item: Item, entries: Sequence[Indexed]) -> None:
 
 def update_all(items: Sequence[tuple[Item, Sequence[Indexed]]], *, reread: bool = False) -> None:
     """Call inside a transaction. `reread` says that words, sources or origins have changed."""
-    stored = SearchRow.objects.filter(item__in=[item.pk for item, _ in items])
-    before = {row["item_id"]: row for row in stored.values(*COLUMNS)}
+    stored = (dict(zip(COLUMNS, row, strict=True)) for row in _rows([item.pk for item, _ in items]))
+    before = {row["item_id"]: row for row in stored}
     rows = [SearchRow(**before.get(item.pk) or {"item_id": item.pk}) for item, _ in items]
     without_page = []
     for row, (item, entries) in zip(rows, items, strict=True):
@@ -75,6 +81,11 @@ def update_all(items: Sequence[tuple[Item, Sequence[Indexed]]], *, reread: bool 
     bulk.update(SearchRow, changes, key="item_id")
 
 
+@prepared.rows
+def _rows(item_ids: list[int]) -> QuerySet[SearchRow, Any]:
+    return SearchRow.objects.filter(item__pk__in=item_ids).values_list(*COLUMNS)
+
+
 def refresh(item_ids: Iterable[int]) -> None:
     """Index these items afresh, as they are stored now. Call inside a transaction."""
     update_all(_stored(item_ids, "project", "origins", "other_sources"), reread=True)
@@ -87,12 +98,13 @@ def update_values(item_ids: Collection[int]) -> None:
 
 
 def _stored(item_ids: Iterable[int], *related: str) -> list[tuple[Item, list[Indexed]]]:
-    items = list(Item.objects.filter(pk__in=item_ids, deleted_at=None).prefetch_related(*related))
+    items = Item.objects.filter(pk__in=listed(item_ids), deleted_at=None).prefetch_related(*related)
     fields = Field.objects.filter(project__in={item.project_id for item in items}).in_bulk()
     entries: dict[int, list[Indexed]] = defaultdict(list)
-    stored = Entry.objects.filter(item__in=[item.pk for item in items])
-    for item, field, value, answered in stored.values_list("item", "field", "value", "answered"):
-        entries[item].append(StoredValue(fields[field], value, answered))
+    stored = bulk.select(VALUES, (item.pk for item in items))
+    values = json.loads(f"[{','.join(value or 'null' for *_, value in stored)}]")  # all at once
+    for (item, field, answered, _), value in zip(stored, values, strict=True):
+        entries[item].append(StoredValue(fields[field], value, bool(answered)))
     return [(each, entries[each.pk]) for each in items]
 
 
@@ -100,7 +112,7 @@ def mark_unchecked(item_ids: Collection[int]) -> None:
     """These waiting items have finished with no answer, and with the values that they had."""
     old, new = SearchRow.Status.WAITING, SearchRow.Status.UNCHECKED
     swap = (Value(f" {terms.status(status)} ") for status in (old, new))
-    rows = SearchRow.objects.filter(item__in=item_ids)
+    rows = SearchRow.objects.filter(item__in=listed(item_ids))
     rows.update(status=new, value_terms=Replace("value_terms", *swap))
 
 
@@ -150,16 +162,16 @@ def main_field(fields: Iterable[Field], of_type: FieldType) -> Field | None:
 
 
 def _describe_values(row: SearchRow, item: Item, entries: Sequence[Indexed]) -> None:
-    values: dict[Field | None, str] = defaultdict(str)
-    values |= {each.field: each.value for each in entries if isinstance(each.value, str)}
+    values = {each.field.name: each.value for each in entries if isinstance(each.value, str)}
     fields = [entry.field for entry in entries]
     labels = [entry.field for entry in entries if entry.value is True]
-    amount, printed_day = (values[main_field(fields, of_type)] for of_type in MAIN_FIELDS)
+    main = (main_field(fields, of_type) for of_type in MAIN_FIELDS)
+    amount, printed_day = (values.get(field.name, "") if field else "" for field in main)
     day = next(iter(date_readings(printed_day)), row.file_day) if printed_day else row.file_day
     assert day
     row.id = terms.key_of(day, item.pk)
     row.labels = " ".join(map(str, sorted(field.pk for field in labels)))
-    row.vendor = next((values[each] for each in fields if each.name == FieldRole.VENDOR), "")
+    row.vendor = values.get(FieldRole.VENDOR, "")
     row.amount = float(amount) if CANONICAL_NUMBER.fullmatch(amount) else None
 
     found = [words.day_term(day), words.month_term(day.year, day.month)]

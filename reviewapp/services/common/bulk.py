@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
@@ -18,16 +19,16 @@ def insert(rows: Sequence[models.Model], unique: Sequence[str] = ()) -> None:
     """
     if not rows:
         return
-    meta, database = rows[0]._meta, connections[DEFAULT_DB_ALIAS]
+    meta = rows[0]._meta
     fields = [field for field in meta.fields if field is not meta.auto_field]
-    names = [database.ops.quote_name(field.attname) for field in fields]
+    names = [f'"{field.attname}"' for field in fields]
     ending = f"RETURNING {meta.pk.attname}"
     if unique:
         replaced = ", ".join(f"{name} = excluded.{name}" for name in names)
         ending = f"ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced} {ending}"
     columns = [(field.attname, _adapter(field)) for field in fields]
     size, marks = MOST_CELLS // len(fields), f"({', '.join(['%s'] * len(fields))})"
-    with database.cursor() as cursor:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         for start in range(0, len(rows), size):
             part = rows[start : start + size]
             cursor.execute(
@@ -50,7 +51,7 @@ def update(
             alike[tuple(values)].append(found_by)
     for names, keys in alike.items():
         columns = [(name, _adapter(model._meta.get_field(name))) for name in names]
-        settings = ", ".join(f"{database.ops.quote_name(name)} = %s" for name in names)
+        settings = ", ".join(f'"{name}" = %s' for name in names)
         with database.cursor() as cursor:
             cursor.executemany(
                 f"UPDATE {model._meta.db_table} SET {settings} WHERE {key} = %s",
@@ -65,10 +66,12 @@ def select(sql: str, ids: Iterable[int]) -> list[tuple[Any, ...]]:
         return cursor.fetchall()
 
 
+@cache
 def _adapter(field: Any) -> Callable[[Any], Any]:
     if isinstance(field, models.JSONField):
         return lambda value: None if value is None else json.dumps(value)
-    database = connections[DEFAULT_DB_ALIAS]
     return lambda value: (
-        value if type(value) in PLAIN_TYPES else field.get_db_prep_save(value, database)
+        value
+        if value is None or isinstance(value, PLAIN_TYPES)
+        else field.get_db_prep_save(value, connections[DEFAULT_DB_ALIAS])
     )

@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from reviewapp.models import Item
@@ -23,11 +24,15 @@ def on_days(column: str, first: date | None, last: date | None) -> Q:
     )
 
 
-def ids_in(rows: QuerySet[Any], size: int | None = None) -> Iterator[list[int]]:
+def ids_in(rows: QuerySet[Any], size: int = CHUNK) -> Iterator[list[int]]:
     """Chunks of ids, in order. They are all fetched first, as one sort is cheaper than many."""
     ids = sorted(rows.values_list("pk", flat=True).iterator())
-    size = size or CHUNK
     return (ids[start : start + size] for start in range(0, len(ids), size))
+
+
+def listed(ids: Iterable[int]) -> RawSQL:
+    """For an `in` filter. Django would check each id, which takes longer than most queries."""
+    return RawSQL(",".join(f"{each:d}" for each in ids) or "NULL", [])
 
 
 def lock_free(items: QuerySet[Item]) -> QuerySet[Item]:

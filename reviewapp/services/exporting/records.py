@@ -14,6 +14,7 @@ from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Origin, OtherSource, Project, Route, State, User
+from reviewapp.services.common import queries
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.queries import ids_in, on_days
 from reviewapp.services.exporting.results import origin_result
@@ -86,8 +87,7 @@ def records_of(
 
     Without `scores`, fields have no route and no confidence, which is quicker.
     """
-    # Django would check each id again for each query, which takes longer than the queries.
-    chosen = RawSQL(",".join(f"{each:d}" for each in ids) or "NULL", [])
+    chosen = queries.listed(ids)
     people = dict(User.objects.values_list("pk", "username"))
     items = Item.objects.filter(condition, pk__in=chosen).order_by("pk")
     before = list(items.values_list(*ITEM_COLUMNS, "revision", named=True))

@@ -58,7 +58,7 @@ def origin_result(origin: Origin) -> Result:
 
 
 def visible_id(item_id: int | None, reader: User | None) -> int | None:
-    if item_id and reader and not access.items_of(reader).filter(pk=item_id).exists():
+    if item_id and reader and not access.find_item(reader, item_id):
         return None
     return item_id
 

@@ -14,6 +14,7 @@ from reviewapp.confidence.evidence import word_key
 from reviewapp.models import Count, Entry, Item, Project, Reading
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.values import fold, same_value
+from reviewapp.services.common import bulk
 from reviewapp.services.vendors.records import Scope
 
 WORDS = "word"
@@ -91,4 +92,4 @@ def replace(project_id: int, reading: Reading, counted: Counted) -> None:
         topics = {topic for topic, _ in removed}
         Count.objects.filter(project_id=project_id, topic__in=topics, count__lte=0).delete()
     reading.counted = sorted(counted)
-    reading.save(update_fields=["counted"])
+    bulk.update(Reading, {reading.pk: {"counted": reading.counted}}, key="item_id")

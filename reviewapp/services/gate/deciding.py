@@ -69,9 +69,6 @@ class Gate:
         self.held = vendor_holds.in_force(project)
         self._cases: dict[tuple[object, ...], _Case] = {}
 
-    def decide(self, item: Item, entries: Sequence[Entry]) -> None:
-        self.decide_all([(item, entries)])
-
     def decide_all(self, items: Sequence[tuple[Item, Sequence[Entry]]]) -> None:
         """Set each entry's route, value and reasons, as they are if its item is not audited."""
         found = self.verdicts([(item.vendor, entries) for item, entries in items])

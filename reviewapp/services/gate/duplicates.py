@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from datetime import date
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from reviewapp.models import Item
 from reviewapp.project import locks
@@ -13,6 +13,7 @@ from reviewapp.schema.reasons import Reason
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import fold
 from reviewapp.schema.values.dates import date_readings
+from reviewapp.services.common import prepared
 from reviewapp.services.vendors import records
 
 Values = Mapping[str, Value]
@@ -48,11 +49,19 @@ def twin_of(item: Item, values: Values, read_vendor: str = "") -> Item | None:
     if not (numbers or charges):
         return None
     locks.duplicates()
+    found = _first_match(numbers, charges, item.project_id, item.sha256, item.pk)
+    return found[0] if found else None
+
+
+@prepared.objects
+def _first_match(
+    numbers: set[str], charges: set[str], project_id: int, sha256: str, item_id: int | None
+) -> QuerySet[Item]:
     others = Item.objects.filter(Q(number_key__in=numbers) | Q(charge_key__in=charges), closure="")
-    others = others.exclude(project=item.project_id, sha256=item.sha256)
-    if item.pk:
-        others = others.exclude(twin=item.pk)  # the copy is the suspect, not the original
-    return others.order_by("id").first()
+    others = others.exclude(project=project_id, sha256=sha256)
+    if item_id is not None:
+        others = others.exclude(twin=item_id)  # the copy is the suspect, not the original
+    return others.order_by("id")[:1]
 
 
 def keys_of(item: Item) -> tuple[str, str]:
@@ -62,13 +71,18 @@ def keys_of(item: Item) -> tuple[str, str]:
 def rematch_copies_of(original: Item) -> None:
     """Call this once the original's change is saved. Its copies may still match each other."""
     locks.duplicates()
-    # Waiting ones first, newest first: of two copies, the first to be matched stays the suspect.
-    for suspect in Item.objects.filter(twin=original).order_by("-state", "-id"):
+    for suspect in _copies(original.pk):
         locks.require_project(suspect.project_id)
         suspect.twin = twin_of(suspect, dict(suspect.entries.values_list("field__name", "value")))
         suspect.save_changes()
         if suspect.twin is None:
             _remove_warning(suspect)
+
+
+@prepared.objects
+def _copies(item_id: int) -> QuerySet[Item]:
+    # Waiting ones first, newest first: of two copies, the first to be matched stays the suspect.
+    return Item.objects.filter(twin=item_id).order_by("-state", "-id")
 
 
 def _remove_warning(item: Item) -> None:

@@ -1,11 +1,12 @@
 """Recording the messages and logbook entries that files came from."""
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from reviewapp.models import Item, Origin
 from reviewapp.schema.values import clean_text
 from reviewapp.services.browsing import index
+from reviewapp.services.common import prepared
 from reviewapp.services.common.queries import descendants
 
 LONGEST_TEXT = 500
@@ -35,6 +36,11 @@ def record(item: Item, origin: Origin) -> None:
         if not each.origins.filter(same, **identity).update(**details):
             each.origins.create(**identity, **details)
     index.refresh(family)
+
+
+@prepared.objects
+def first_three(item_id: int) -> QuerySet[Origin]:
+    return Origin.objects.filter(item=item_id)[:3]
 
 
 def inherit(item: Item, parent: Item) -> None:

@@ -157,8 +157,7 @@ def _recent(project: Project, fields: Sequence[Field], calibration: Calibration)
 
 
 def _asked(gate: Gate, recent: Recent) -> Recent:
-    for item, entries in recent.items():
-        gate.decide(item, entries)
+    gate.decide_all(list(recent.items()))
     return {item: [each for each in entries if each.waiting] for item, entries in recent.items()}
 
 

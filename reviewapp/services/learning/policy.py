@@ -55,7 +55,7 @@ def change(row: Project | Field, user: User | None, values: Mapping[str, Any]) -
             before={name: before[name] for name in after},
             after=after,
         )
-    refitting.recertify(project_id, gate_only=after.keys() <= GATE_SETTINGS)
+    refitting.recertify(project_id, weigh_again=not after.keys() <= GATE_SETTINGS)
 
 
 def use_model(extractor: Extractor, user: User) -> None:

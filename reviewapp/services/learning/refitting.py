@@ -27,13 +27,13 @@ def refit(project_id: int) -> None:
     _update(project_id, new_policy=False)
 
 
-def recertify(project_id: int, *, gate_only: bool = False) -> None:
+def recertify(project_id: int, *, weigh_again: bool = True) -> None:
     """Save a new version for a change of settings or of model, so that items are routed again.
 
     It fits nothing, which keeps a page quick and SciPy's optimisers out of the web process.
-    With `gate_only`, waiting items keep their values and probabilities.
+    Without `weigh_again`, waiting items keep their values and probabilities.
     """
-    _update(project_id, new_policy=True, weigh_again=not gate_only)
+    _update(project_id, new_policy=True, weigh_again=weigh_again)
 
 
 def _update(project_id: int, new_policy: bool, weigh_again: bool = False) -> None:

@@ -1,21 +1,31 @@
 """The extractor and the calibration that are in force."""
 
+from django.db.models import QuerySet
+
 from reviewapp.confidence import ensemble, probability
 from reviewapp.confidence.certificate import Certificate
 from reviewapp.models import Calibration, Extractor, Field, Project
+from reviewapp.services.common import prepared
 
 Status = Extractor.Status
 
 
 def live(project: Project) -> Extractor:
-    return project.extractors.get(status=Status.LIVE)
+    return running(project)[0]
 
 
 def running(project: Project) -> list[Extractor]:
     """The live extractor, then the shadow if there is one."""
-    return list(
-        project.extractors.filter(status__in=[Status.LIVE, Status.SHADOW]).order_by("status")
-    )
+    extractors = _running(project.pk)
+    for extractor in extractors:
+        extractor.project = project
+    return extractors
+
+
+@prepared.objects
+def _running(project_id: int) -> QuerySet[Extractor]:
+    in_use = Extractor.objects.filter(project=project_id, status__in=[Status.LIVE, Status.SHADOW])
+    return in_use.order_by("status")
 
 
 def calibration_of(extractor: Extractor) -> Calibration:
@@ -27,6 +37,11 @@ def calibration_of(extractor: Extractor) -> Calibration:
         number=0,
         probability=probability.prior(project.kind).to_json(),
     )
+
+
+@prepared.update
+def ask_for_refit(project_id: int) -> prepared.Change:
+    return Project.objects.filter(pk=project_id, refit_due=False), {"refit_due": True}
 
 
 def certificate(calibration: Calibration) -> Certificate:

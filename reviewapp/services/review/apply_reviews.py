@@ -3,22 +3,35 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from reviewapp.models import Closure, Decision, Entry, Event, Item, Project, Review, State
+from reviewapp.models import Closure, Decision, Entry, Event, Item, Review, State
 from reviewapp.models.predictions import Route
 from reviewapp.services.browsing import index
-from reviewapp.services.common import bulk
+from reviewapp.services.common import bulk, prepared
 from reviewapp.services.gate import confirmed_counts, duplicates
 from reviewapp.services.gate.deciding import holds_item_up
+from reviewapp.services.projects import live_versions
 from reviewapp.services.review import outcomes
 from reviewapp.services.vendors import remembering
 
+FIRST_ASSESSMENT = ("predicted", "scores", "features", "reasons")
 ANSWER_COLUMNS = ("value", "answered", "answered_by_id", "waiting")
 
 
 def entries_of(item: Item) -> list[Entry]:
-    return list(item.entries.select_related("field", "prediction").order_by("field"))
+    entries = _entries(item.pk)
+    for entry in entries:
+        entry.item = item
+    return entries
+
+
+@prepared.objects
+def _entries(item_id: int) -> QuerySet[Entry]:
+    entries = Entry.objects.filter(item=item_id).select_related("field", "prediction")
+    # The entry has its own assessment, and parsing the prediction's takes a third of the time.
+    return entries.defer(*(f"prediction__{name}" for name in FIRST_ASSESSMENT)).order_by("field_id")
 
 
 def apply(item: Item, entries: Sequence[Entry], added: Review, decided: list[Decision]) -> None:
@@ -52,7 +65,7 @@ def apply(item: Item, entries: Sequence[Entry], added: Review, decided: list[Dec
     update_state(item, entries, changed)
     if matches_changed:
         duplicates.rematch_copies_of(item)
-    Project.objects.filter(pk=item.project_id, refit_due=False).update(refit_due=True)
+    live_versions.ask_for_refit(item.project_id)
 
 
 def take_answers(

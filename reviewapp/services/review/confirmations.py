@@ -90,5 +90,5 @@ def _is_dismissed(twin: Item, item: Item, user: User | None, confirmed: Confirme
     if confirmed.any_twin or (item.twin_dismissed and item.twin_id == twin.pk):
         return True
     if confirmed.different_from == HIDDEN_TWIN and user:
-        return not access.items_of(user).filter(pk=twin.pk).exists()
+        return not access.find_item(user, twin.pk)
     return confirmed.different_from == twin.pk

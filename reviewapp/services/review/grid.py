@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from reviewapp.models import Decision, Entry, Field, Item, Project, Review, User
 from reviewapp.project import locks
@@ -34,7 +35,7 @@ class Result:
 
 def eligible(project: Project, user: User) -> QuerySet[Item]:
     """Audits are left out: grouping them by their predictions would give those away."""
-    return queue.drawn(project).filter(holds.free_for(user), escalated_at=None)
+    return queue.drawn(project).filter(holds.free_for(user.pk, timezone.now()), escalated_at=None)
 
 
 def waiting_soon(project: Project, user: User) -> list[int]:

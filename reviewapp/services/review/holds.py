@@ -4,6 +4,7 @@ A person may have several tabs open. Each tab names the items that it lets go of
 """
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from reviewapp.models import Item, Project, State, User
-from reviewapp.services.common import clock
+from reviewapp.services.common import clock, prepared
 
 
 class Tab(NamedTuple):
@@ -22,16 +23,21 @@ class Tab(NamedTuple):
     keep: int | None = None  # the item that stays on its screen while the next is fetched
 
 
-def free_for(user: User, own: Collection[int] | None = None) -> Q:
+def free_for(user_id: int, now: datetime, own: Collection[int] | None = None) -> Q:
     """With `own`, what this person holds in other tabs is not free."""
-    mine = Q(holder=user) if own is None else Q(holder=user, pk__in=own)
-    return ~clock.lease_holds("held_until", settings.REVIEW_LEASE) | mine
+    mine = Q(holder=user_id) if own is None else Q(holder=user_id, pk__in=own)
+    return ~clock.lease_holds("held_until", settings.REVIEW_LEASE, now) | mine
 
 
 def take(user: User, item_ids: Collection[int]) -> int:
     """Hold, or go on holding, those of these items that nobody else has. Returns how many."""
-    waiting = Item.objects.filter(free_for(user), pk__in=item_ids, state=State.REVIEW)
-    return waiting.update(holder=user, held_until=timezone.now() + settings.REVIEW_LEASE)
+    return _take(user.pk, item_ids, timezone.now())
+
+
+@prepared.update
+def _take(user_id: int, item_ids: Collection[int], now: datetime) -> prepared.Change:
+    waiting = Item.objects.filter(free_for(user_id, now), pk__in=item_ids, state=State.REVIEW)
+    return waiting, {"holder": user_id, "held_until": now + settings.REVIEW_LEASE}
 
 
 def held_by(user: User, project: Project) -> list[int]:
@@ -41,5 +47,10 @@ def held_by(user: User, project: Project) -> list[int]:
 
 
 def release(user: User, item_ids: Collection[int]) -> None:
-    if item_ids:
-        Item.objects.filter(pk__in=item_ids, holder=user).update(holder=None, held_until=None)
+    _release(user.pk, item_ids)
+
+
+@prepared.update
+def _release(user_id: int, item_ids: Collection[int]) -> prepared.Change:
+    held = Item.objects.filter(pk__in=item_ids, holder=user_id)
+    return held, {"holder": None, "held_until": None}

@@ -1,13 +1,12 @@
 """Which items wait, and in what order people get them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
-from functools import lru_cache
+from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
-from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextChoices, Value
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Project, State, User
@@ -16,6 +15,7 @@ from reviewapp.schema.reasons import Reason
 from reviewapp.schema.values import clean_text
 from reviewapp.services.browsing.filters import SearchFilters
 from reviewapp.services.browsing.finding import Search
+from reviewapp.services.common import prepared
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.review import holds
 
@@ -29,6 +29,7 @@ DRAW_ORDER = ("drawn_at", "turn", "id")  # exactly that of an index, or SQLite s
 OPEN_BLIND_AUDIT = Q(state=State.REVIEW, is_blind=True)
 
 Run = Callable[[Project], QuerySet[Item]]
+FirstFree = Callable[[datetime], list[tuple[int]]]  # the first ids of a run that can be held then
 
 
 class Order(TextChoices):
@@ -51,6 +52,8 @@ class Filters:
 
     def condition(self, project: Project) -> Q:
         """Open audits are left out of any filter that would reveal what they hide."""
+        if not self.narrows:
+            return Q()
         passes, entries = Q(), Entry.objects.filter(ASKED, item=OuterRef("pk"))
         if typed := clean_text(self.search):
             search = Search(project, SearchFilters(q=typed), browsed=False)
@@ -93,37 +96,55 @@ def drawn(project: Project) -> QuerySet[Item]:
     return items.order_by(*DRAW_ORDER)
 
 
-def ordinary(project: Project, order: str) -> Iterator[QuerySet[Item]]:
+def least_confident(project: Project) -> QuerySet[Item]:
+    return drawn(project).order_by("confidence", "id")
+
+
+def soonest_due(project: Project) -> QuerySet[Item]:
+    return drawn(project).filter(due_on__isnull=False).order_by("due_on", "id")
+
+
+def never_due(project: Project) -> QuerySet[Item]:
+    return drawn(project).filter(due_on=None)
+
+
+def ordinary(order: str) -> list[Run]:
     """Waiting items other than audits, as a series of queries that each use an index."""
-    if order == Order.DOUBTFUL:
-        yield drawn(project).order_by("confidence", "id")
-    elif order == Order.DUE:
-        yield drawn(project).filter(due_on__isnull=False).order_by("due_on", "id")
-        yield drawn(project).filter(due_on=None)
-    else:
-        yield drawn(project)
-    yield undrawn(project)  # many of these finish by themselves once the audits are answered
+    by_order: dict[str, list[Run]] = {
+        Order.DOUBTFUL: [least_confident],
+        Order.DUE: [soonest_due, never_due],
+    }
+    # Many undrawn items finish by themselves once the audits are answered.
+    return [*by_order.get(order, [drawn]), undrawn]
 
 
-def slice_of(runs: Sequence[QuerySet[Item]], start: int, size: int) -> list[Item]:
+def slice_of(runs: Iterable[QuerySet[Item]], start: int, size: int) -> list[Item]:
     """A page of the results of several queries, as if they were one list."""
     items: list[Item] = []
     for run in runs:
-        if len(items) < size:
-            found = list(run[start : start + size - len(items)])
-            start = start - run.count() if start and not found else 0
-            items += found
+        found = list(run[start : start + size - len(items)])
+        start = start - run.count() if start and not found else 0
+        items += found
+        if len(items) == size:
+            break
     return items
 
 
 def figures(project: Project) -> dict[str, Any]:
-    firsts = [run(project).values_list("received_at").first() for run in (audits, drawn, undrawn)]
-    return {
-        "waiting": waiting(project).count(),
-        "audits": audits(project).count(),
-        "escalated": escalated(project).count(),
-        "since": min((first[0] for first in firsts if first), default=None),
-    }
+    counted = {"waiting": waiting, "audits": audits, "escalated": escalated}
+    counts = {name: _count(run=run, project_id=project.pk)[0][0] for name, run in counted.items()}
+    firsts = (_first_arrival(run=run, project_id=project.pk) for run in (audits, drawn, undrawn))
+    return counts | {"since": min((first[0][0] for first in firsts if first), default=None)}
+
+
+@prepared.rows
+def _count(*, run: Run, project_id: int) -> QuerySet[Item, Any]:
+    return run(Project(pk=project_id)).order_by().values_list(Func(Value(1), function="COUNT"))
+
+
+@prepared.rows
+def _first_arrival(*, run: Run, project_id: int) -> QuerySet[Item, Any]:
+    return run(Project(pk=project_id)).values_list("received_at")[:1]
 
 
 def take_next(
@@ -147,11 +168,20 @@ def take_next(
     return taken
 
 
-def _take_first(runs: Iterator[QuerySet[Item]], user: User, keep: int | None) -> int | None:
-    for run in runs:
-        while ids := [
-            each for each in run.values_list("pk", flat=True)[: SPARE + 2] if each != keep
-        ]:
+def held_item(project: Project, item_id: int) -> Item:
+    (item,) = _with_reading(item_id)
+    item.project = project
+    return item
+
+
+@prepared.objects
+def _with_reading(item_id: int) -> QuerySet[Item]:
+    return Item.objects.filter(pk=item_id).select_related("reading")
+
+
+def _take_first(runs: Iterator[FirstFree], user: User, keep: int | None) -> int | None:
+    for first_free in runs:
+        while ids := [each for (each,) in first_free(timezone.now()) if each != keep]:
             if keep and len(ids) <= SPARE:
                 return None
             if holds.take(user, ids[:1]):
@@ -165,28 +195,34 @@ def _runs(
     filters: Filters,
     skipped: Sequence[int],
     own: Collection[int] | None,
-) -> Iterator[QuerySet[Item]]:
-    passed_on = Q(escalated_by=user, escalated_at__gt=timezone.now() - ESCALATION_RETURNS)
-    available = holds.free_for(user, own) & ~passed_on
-    fresh = available & ~Q(pk__in=skipped) if skipped else available
-    if _has_any(audits, project):
-        yield audits(project).filter(fresh)
+) -> Iterator[FirstFree]:
+    def of(run: Run, passes: Q, but: Sequence[int], only: int | None = None) -> FirstFree:
+        fixed: dict[str, Any] = {"run": run, "project_id": project.pk, "passes": passes}
+        return partial(_first_free, user.pk, own, but, only, **fixed)
+
+    yield of(audits, Q(), skipped)
     passes = filters.condition(project)
-    if _has_any(escalated, project):
-        yield escalated(project).filter(passes, fresh)
-    for run in ordinary(project, filters.order):
-        yield run.filter(passes, fresh)
+    for run in (escalated, *ordinary(filters.order)):
+        yield of(run, passes, skipped)
     for item_id in skipped:
-        yield waiting(project).filter(available, pk=item_id)
+        yield of(waiting, Q(), (), item_id)
 
 
-def _has_any(run: Run, project: Project) -> bool:
-    """These runs are mostly empty, and building a query takes ten times as long as running it."""
-    with connection.cursor() as cursor:
-        cursor.execute(*_query_for_one(run, project.pk))
-        return cursor.fetchone() is not None
-
-
-@lru_cache(maxsize=1_000)
-def _query_for_one(run: Run, project_id: int) -> tuple[str, tuple[Any, ...]]:
-    return run(Project(pk=project_id)).values("pk")[:1].query.sql_with_params()
+@prepared.rows
+def _first_free(
+    user_id: int,
+    own: Collection[int] | None,
+    but: Sequence[int],
+    only: int | None,
+    now: datetime,
+    *,
+    run: Run,
+    project_id: int,
+    passes: Q,
+) -> QuerySet[Item, tuple[int]]:
+    passed_on = Q(escalated_by=user_id, escalated_at__gt=now - ESCALATION_RETURNS)
+    items = run(Project(pk=project_id)).filter(
+        passes, holds.free_for(user_id, now, own), ~passed_on
+    )
+    items = items.exclude(pk__in=but) if only is None else items.filter(pk=only)
+    return items.values_list("pk")[: SPARE + 2]

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from reviewapp.models import Closure, Decision, Entry, Item, Review, State, User
 from reviewapp.project import locks
 from reviewapp.schema.fields import Value
-from reviewapp.services.common import bulk
+from reviewapp.services.common import bulk, prepared
 from reviewapp.services.common.errors import Conflict, Refused
 from reviewapp.services.review import apply_reviews, confirmations, parse_answers, recoding
 from reviewapp.services.vendors import remembering
@@ -16,14 +16,28 @@ MOST_SECONDS = 60 * 60
 
 
 def project_of(item_id: int) -> int:
-    return Item.objects.values_list("project", flat=True).get(pk=item_id)
+    if not (found := _project_id(item_id)):
+        raise Item.DoesNotExist
+    return found[0][0]
+
+
+@prepared.rows
+def _project_id(item_id: int) -> QuerySet[Item, tuple[int]]:
+    return Item.objects.filter(pk=item_id).values_list("project")
+
+
+@prepared.objects
+def _locked(item_id: int) -> QuerySet[Item]:
+    # `no_key`, so that a copy that is being stored can still name this item as its twin.
+    items = Item.objects.filter(pk=item_id).select_for_update(no_key=True, of=("self",))
+    return items.select_related("project", "reading")
 
 
 def lock(item_id: int, user: User | None, revision: int | None = None) -> Item:
     """The item, kept from others until the transaction ends. `revision` is the one they saw."""
-    # `no_key`, so that a copy that is being stored can still name this item as its twin.
-    items = Item.objects.select_related("project").select_for_update(no_key=True, of=("self",))
-    item = items.get(pk=item_id)
+    if not (found := _locked(item_id)):
+        raise Item.DoesNotExist
+    (item,) = found
     if item.deleted_at:
         raise Conflict("This item has been deleted.")
     if item.state in (State.QUEUED, State.SCORING):

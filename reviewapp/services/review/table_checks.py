@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from reviewapp.models import Entry, Item
+from django.db.models import QuerySet
+
+from reviewapp.models import Entry, Field, Item
 from reviewapp.schema import arithmetic
 from reviewapp.schema.errors import InvalidValue
 from reviewapp.schema.fields import FieldSpec, FieldType, Row, Value, rows_of
 from reviewapp.schema.reasons import Reason
 from reviewapp.schema.tables import MAX_ROWS, TAX_LINES
 from reviewapp.schema.values.amounts import format_amount
+from reviewapp.services.common import prepared
 from reviewapp.services.common.errors import InvalidAnswers
 from reviewapp.services.review import parse_answers, submit
 
@@ -116,3 +119,8 @@ def _fault(row: Row, running: str) -> str:
     if not (row.get("amount") or row.get("tax")):
         return "This row has no amount."
     return "The sum would agree without this row, or with its sign changed."
+
+
+@prepared.rows
+def table_names(project_id: int) -> QuerySet[Field, tuple[str]]:
+    return Field.objects.filter(project=project_id).tables().values_list("name")

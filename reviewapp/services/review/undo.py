@@ -90,7 +90,7 @@ def _made_by(review: Review, item: Item, user: User) -> list[Item]:
     made = related.filter(parent=item, received_at__gte=review.created_at)
     if related.filter(sha256=item.sha256, closure="").exclude(pk__in=made).exists():
         raise Conflict("This cannot be undone. Move the item back from where it is now.")
-    free = set(made.filter(holds.free_for(user)).values_list("pk", flat=True))
+    free = set(made.filter(holds.free_for(user.pk, timezone.now())).values_list("pk", flat=True))
     for each in (locked := list(made.select_for_update())):
         if each.state == State.SCORING:
             raise NotYet(f"“{each.name}” is being read. Undo this in a moment.")

@@ -12,7 +12,9 @@ from django.utils import timezone
 
 from reviewapp.models import Item, Project, State
 from reviewapp.schema.fields import Kind
+from reviewapp.services.common import prepared
 from reviewapp.services.common.clock import lease_holds
+from reviewapp.services.common.queries import listed
 
 MAX_ATTEMPTS = 3
 GAVE_UP = f"The worker stopped {MAX_ATTEMPTS} times while reading this file."
@@ -27,7 +29,7 @@ class Claim:
     @property
     def items(self) -> QuerySet[Item]:
         """Those that are still this claim's to finish."""
-        return Item.objects.filter(pk__in=self.ids, state=State.SCORING, claim=self.token)
+        return Item.objects.filter(pk__in=listed(self.ids), state=State.SCORING, claim=self.token)
 
     def renew(self) -> None:
         self.items.update(claimed_until=timezone.now() + settings.SCORING_LEASE)
@@ -57,19 +59,27 @@ class Claim:
 
 def next_in_line(kind: Kind, size: int = 1, skip: Collection[int] = ()) -> list[Item]:
     """One project's batch. An item that has been tried goes alone, in case it was the cause."""
-    queued = Item.objects.filter(state=State.QUEUED).order_by("turn", "id")
-    queued = queued.only("project_id", "turn", "attempts")
-    projects = Project.objects.filter(kind=kind).exclude(pk__in=skip).values_list("pk", flat=True)
-    lines = [list(queued.filter(project=project)[:size]) for project in projects]
+    lines = [_queued(pk, size=size) for (pk,) in _projects(kind=kind) if pk not in skip]
     line = min(filter(None, lines), key=lambda items: (items[0].turn, items[0].pk), default=[])
     return line[:1] if any(item.attempts for item in line) else line
+
+
+@prepared.rows
+def _projects(*, kind: Kind) -> QuerySet[Project, tuple[int]]:
+    return Project.objects.filter(kind=kind).values_list("pk")
+
+
+@prepared.objects
+def _queued(project_id: int, *, size: int) -> QuerySet[Item]:
+    queued = Item.objects.filter(project=project_id, state=State.QUEUED).order_by("turn", "id")
+    return queued.only("project_id", "turn", "attempts")[:size]
 
 
 def take(kind: Kind, size: int = 1, skip: Collection[int] = ()) -> Claim | None:
     while line := next_in_line(kind, size, skip):
         claim = Claim(uuid.uuid4().hex, line[0].project_id, [item.pk for item in line])
         with claim.put_back_on_exit():
-            if Item.objects.filter(pk__in=claim.ids, state=State.QUEUED).update(
+            if Item.objects.filter(pk__in=listed(claim.ids), state=State.QUEUED).update(
                 state=State.SCORING,
                 claim=claim.token,
                 attempts=F("attempts") + 1,

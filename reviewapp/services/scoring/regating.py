@@ -18,6 +18,7 @@ from reviewapp.schema.fields import Value
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.browsing import index
 from reviewapp.services.common import bulk, queries
+from reviewapp.services.common.queries import listed
 from reviewapp.services.gate.deciding import Gate, Verdict
 from reviewapp.services.gate.policy_reasons import Scores
 from reviewapp.services.review import apply_reviews
@@ -82,7 +83,9 @@ def next_chunk(gate: Gate, movable: Q) -> int:
     changes = _changes(gate, {pk: vendor for pk, _, vendor in rows})
     with locks.project(project.pk):
         # By id alone, or SQLite would go through the whole backlog by another index.
-        locked = queries.lock_free(Item.objects.filter(movable, pk__in=[row[0] for row in rows]))
+        locked = queries.lock_free(
+            Item.objects.filter(movable, pk__in=listed(row[0] for row in rows))
+        )
         now = set(locked.exclude(drawn_at=None).values_list("pk", "calibration_number"))
         ids = {pk for pk, number, _ in rows if (pk, number) in now} - _relabelled(changes)
         _save(gate, ids, {pk: changes[pk] for pk in sorted(ids & changes.keys())})
@@ -127,11 +130,11 @@ def _save(gate: Gate, ids: set[int], changes: Mapping[int, Change]) -> None:
                 new_values.add(item)
     for verdict, entry_ids in alike.items():
         value = None if Reason.LEFT_EMPTY in verdict.reasons else F("predicted")
-        Entry.objects.filter(pk__in=entry_ids).update(
+        Entry.objects.filter(pk__in=listed(entry_ids)).update(
             **verdict._asdict(), route=verdict.route, value=value
         )
     number, done = gate.calibration.number, [pk for pk in changes if changes[pk].confidence is None]
-    Item.objects.filter(pk__in=ids - changes.keys()).update(calibration_number=number)
+    Item.objects.filter(pk__in=listed(ids - changes.keys())).update(calibration_number=number)
     bulk.update(
         Item,
         {
@@ -146,6 +149,6 @@ def _save(gate: Gate, ids: set[int], changes: Mapping[int, Change]) -> None:
 
 
 def _finish(gate: Gate, ids: Sequence[int]) -> None:
-    items = Item.objects.filter(pk__in=ids)
+    items = Item.objects.filter(pk__in=listed(ids))
     items.update(calibration_number=gate.calibration.number, **apply_reviews.finished())
     bulk.insert([Event(item_id=pk, project_id=gate.project.pk, kind=Event.Kind.DONE) for pk in ids])

@@ -21,7 +21,7 @@ Weighed = dict[Assessor, list[tuple[Item, list[Entry]]]]
 class Batch:
     def __init__(self, claim: claims.Claim, project: Project, scored: Scored) -> None:
         self.project, self.scored = project, scored
-        self.unstored = claim.items.filter(pk__in=scored).order_by("pk")
+        self.unstored = claim.items.filter(pk__in=queries.listed(scored)).order_by("pk")
         self.live, *self.shadows = map(Assessor, live_versions.running(project))
         self.lottery = Lottery(self.live.gate)
 
@@ -37,17 +37,17 @@ class Batch:
             self.unstored.filter(pk__in=outdated).update(state=State.QUEUED, attempts=0)
 
     def store(self) -> None:
-        if not self.project.has_documents:
-            self._store_new_images()
+        if not self.project.has_documents and self._store_new_images() == len(self.scored):
+            return
         # A document may be a copy of the one before it, and known answers teach the next item.
         for item in self.unstored.all():
             self._store_alone(item)
 
-    def _store_new_images(self) -> None:
-        """They depend on no other item, so workers store them side by side."""
+    def _store_new_images(self) -> int:
+        """They depend on no other item, so workers store them side by side. Returns how many."""
         unlabelled = self.unstored.filter(is_history=False)
         if not (items := list(unlabelled)):
-            return
+            return 0
         weighed = self._weigh(items)
         with locks.own_rows():
             # Any whose lease is just being renewed are skipped here, and stored alone.
@@ -55,6 +55,7 @@ class Batch:
             for assessor, pairs in weighed.items():
                 weighed[assessor] = [pair for pair in pairs if pair[0].pk in held]
             self._save(weighed)
+        return len(weighed[self.live])
 
     def _store_alone(self, item: Item) -> None:
         weighed = self._weigh([item])
@@ -94,7 +95,7 @@ class Batch:
             assessor.conclude(pairs)
             _save_predictions(entry for _, entries in pairs for entry in entries)
         routing.route(weighed[self.live], self.lottery)
-        Project.objects.filter(pk=self.project.pk, refit_due=False).update(refit_due=True)
+        live_versions.ask_for_refit(self.project.pk)
 
 
 def assess_and_save(

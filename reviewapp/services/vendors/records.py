@@ -11,6 +11,7 @@ from reviewapp.models import DetailSource, Item, Project, Vendor, VendorDetail
 from reviewapp.schema.fields import DateOrder, Value
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import fold
+from reviewapp.services.common import bulk, prepared
 
 Kind = VendorDetail.Kind
 NAMES = (Kind.SPELLING, Kind.PRINTED)
@@ -58,11 +59,15 @@ def find_all(project: Project | int, names: Iterable[str]) -> dict[str, Vendor]:
     keys = {name: key_of(Kind.SPELLING, name) for name in names if name}
     if not keys:
         return {}
-    spellings = VendorDetail.objects.filter(
-        project=project, kind=Kind.SPELLING, key__in=keys.values()
-    )
-    by_key = {each.key: each.vendor for each in spellings.select_related("vendor")}
+    project_id = project if isinstance(project, int) else project.pk
+    by_key = {each.key: each.vendor for each in _spellings(project_id, set(keys.values()))}
     return {name: by_key[key] for name, key in keys.items() if key in by_key}
+
+
+@prepared.objects
+def _spellings(project_id: int, keys: set[str]) -> QuerySet[VendorDetail]:
+    details = VendorDetail.objects.filter(project=project_id, kind=Kind.SPELLING, key__in=keys)
+    return details.select_related("vendor")
 
 
 def code_of(item: Item) -> str | None:
@@ -74,8 +79,13 @@ def code_of(item: Item) -> str | None:
 
 def names_of(vendor: Vendor) -> list[str]:
     """All that this vendor has been called, by people or on its documents."""
-    names = vendor.details.filter(kind__in=NAMES).order_by("-kind", "-pk")
-    return list(names.values_list("text", flat=True)[:MOST_SEARCHED])
+    return [text for (text,) in _names(vendor.pk)]
+
+
+@prepared.rows
+def _names(vendor_id: int) -> QuerySet[VendorDetail, tuple[str]]:
+    names = VendorDetail.objects.filter(vendor=vendor_id, kind__in=NAMES).order_by("-kind", "-pk")
+    return names.values_list("text")[:MOST_SEARCHED]
 
 
 def same_as(project: Project, name: str) -> set[str]:
@@ -102,8 +112,13 @@ def set_currency(scope: Scope, vendor: Vendor | None) -> str | None:
 
 
 def _details(scope: Scope, vendor: Vendor | None, kind: str) -> list[VendorDetail]:
-    found = scope.details.filter(vendor=vendor, kind=kind) if vendor else []
-    return sorted(found, key=lambda detail: detail.pk)
+    return _confirmed(vendor.pk, scope.own_item, scope.before, kind=kind) if vendor else []
+
+
+@prepared.objects
+def _confirmed(vendor_id: int, own_item: int, before: int, *, kind: str) -> QuerySet[VendorDetail]:
+    details = Scope(Project(), own_item, before).details
+    return details.filter(vendor=vendor_id, kind=kind).order_by("pk")
 
 
 def search(project: Project, typed: str) -> QuerySet[Vendor]:
@@ -133,10 +148,15 @@ def tidy(vendors: Iterable[Vendor]) -> None:
 
 def save_with_search_text(vendor: Vendor) -> None:
     """It takes the place of `tidy` where details were only added."""
-    searched = vendor.details.filter(kind__in=SEARCHED, is_removed=False).order_by("-kind")
-    texts = searched.values_list("text", flat=True)[:MOST_SEARCHED]
-    vendor.search_text = search_text_of(vendor, texts)
-    vendor.save()
+    vendor.search_text = search_text_of(vendor, (text for (text,) in _searched(vendor.pk)))
+    saved = {name: getattr(vendor, name) for name in ("name", "code", "search_text")}
+    bulk.update(Vendor, {vendor.pk: saved})
+
+
+@prepared.rows
+def _searched(vendor_id: int) -> QuerySet[VendorDetail, tuple[str]]:
+    details = VendorDetail.objects.filter(vendor=vendor_id, kind__in=SEARCHED, is_removed=False)
+    return details.order_by("-kind").values_list("text")[:MOST_SEARCHED]
 
 
 def search_text_of(vendor: Vendor, details: Iterable[str]) -> str:
@@ -150,10 +170,12 @@ def add_detail(vendor: Vendor, kind: str, text: str) -> VendorDetail:
 
 
 def create_detail(vendor: Vendor, kind: str, text: str) -> VendorDetail:
-    return VendorDetail.objects.create(
+    detail = VendorDetail(
         project_id=vendor.project_id,
         vendor=vendor,
         kind=kind,
         key=key_of(kind, text),
         text=text[:500],
     )
+    bulk.insert([detail])
+    return detail

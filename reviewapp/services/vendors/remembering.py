@@ -5,7 +5,10 @@ correction and an undo. Call it inside the transaction that changed them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import fields
+from typing import Any
+
+from django.db.models import QuerySet
 
 from reviewapp.confidence import habits, matching, snapping
 from reviewapp.confidence.likeness import Page
@@ -15,7 +18,7 @@ from reviewapp.schema.readings import FieldReading, Word
 from reviewapp.schema.roles import FieldRole
 from reviewapp.schema.values import fold, same_value
 from reviewapp.schema.values.dates import order_shown_by
-from reviewapp.services.common import bulk
+from reviewapp.services.common import bulk, prepared
 from reviewapp.services.vendors import ibans, index, records
 from reviewapp.services.vendors.records import Kind
 
@@ -48,14 +51,14 @@ def remember(item: Item, entries: Sequence[Entry]) -> None:
     is_listed = names or not name
     terms = index.terms_of(item.project_id, page.fingerprint, names) if is_listed else []
 
-    stored = ConfirmedDocument.objects.filter(item=item).first()
+    stored = next(iter(_document_of(item.pk)), None)
     document = stored or ConfirmedDocument(item=item)
     index.replace_terms(item.pk, document.terms, terms)
     document.vendor = _vendor_called(item, name)
-    document.fingerprint, document.terms = asdict(page.fingerprint), terms
-    document.answers = {field_name: asdict(answer) for field_name, answer in answers.items()}
+    document.fingerprint, document.terms = _as_json(page.fingerprint), terms
+    document.answers = {field_name: _as_json(answer) for field_name, answer in answers.items()}
     was_outdated, document.is_outdated = document.is_outdated, False
-    document.save(force_insert=not stored)
+    bulk.insert([document], unique=["item_id"])
     wanted: Wanted = {
         (document.vendor_id, kind, key): text
         for kind, text in (_details(name, answered, answers, words) if document.vendor else ())
@@ -70,13 +73,23 @@ def remember(item: Item, entries: Sequence[Entry]) -> None:
     records.tidy({detail.vendor for detail in gone})
 
 
+def _as_json(flat: Any) -> dict[str, Any]:
+    """`asdict` would copy each word, slowly."""
+    return {each.name: getattr(flat, each.name) for each in fields(flat)}
+
+
 def forget(item: Item) -> None:
-    if document := ConfirmedDocument.objects.filter(item=item).first():
+    for document in _document_of(item.pk):
         gone = _remove_sources(document, {})
         index.replace_terms(item.pk, document.terms, [])
         document.delete()
         ibans.update_reasons(item, [], gone)
         records.tidy({detail.vendor for detail in gone})
+
+
+@prepared.objects
+def _document_of(item_id: int) -> QuerySet[ConfirmedDocument]:
+    return ConfirmedDocument.objects.filter(item=item_id)
 
 
 def _vendor_name(entries: Sequence[Entry]) -> str:
@@ -111,8 +124,9 @@ def _answer(entry: Entry, words: Sequence[Word], page: Page) -> matching.Answer:
 def _vendor_called(item: Item, name: str) -> Vendor | None:
     if not fold(name):
         return None
-    found = records.find(item.project, name)
-    return found or Vendor.objects.create(project_id=item.project_id, name=name[:500])
+    if not (vendor := records.find(item.project, name)):
+        bulk.insert([vendor := Vendor(project_id=item.project_id, name=name[:500])])
+    return vendor
 
 
 def _details(
@@ -156,9 +170,11 @@ def _add_sources(document: ConfirmedDocument, wanted: Wanted) -> list[VendorDeta
     """Returns the details that are new to its vendor."""
     if not (wanted and (vendor := document.vendor)):
         return []
-    existing = vendor.details.filter(key__in=[key for _, _, key in wanted])
+    existing = _details_with(vendor.pk, {key for _, _, key in wanted})
     details = {(each.kind, each.key): each for each in existing}
     added, sources = [], []
+    for each in existing:
+        each.vendor = vendor
     for (_, kind, key), text in wanted.items():
         if (detail := details.get((kind, key))) is None:
             detail = records.create_detail(vendor, kind, text)
@@ -169,3 +185,8 @@ def _add_sources(document: ConfirmedDocument, wanted: Wanted) -> list[VendorDeta
         sources.append(DetailSource(detail=detail, document=document))
     bulk.insert(sources)
     return added
+
+
+@prepared.objects
+def _details_with(vendor_id: int, keys: set[str]) -> QuerySet[VendorDetail]:
+    return VendorDetail.objects.filter(vendor=vendor_id, key__in=keys)

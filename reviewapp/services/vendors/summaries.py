@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from reviewapp.models import ConfirmedDocument, Vendor, VendorDefault, VendorDetail
+from reviewapp.services.common import prepared
 from reviewapp.services.vendors import records
 from reviewapp.services.vendors.records import Kind
 
@@ -29,16 +31,32 @@ class Summary:
 
 def of(vendors: Sequence[Vendor]) -> list[Summary]:
     """Each detail has `shown_by`, the number of answered documents that show it."""
-    documents = ConfirmedDocument.objects.filter(vendor__in=vendors).values_list("vendor")
-    counts = dict(documents.annotate(Count("item")))
+    ids = [vendor.pk for vendor in vendors]
+    counts = dict(_documents_by_vendor(ids))
     found = {
         vendor.pk: Summary(vendor, counts.get(vendor.pk, 0), {kind: [] for kind in Kind.values})
         for vendor in vendors
     }
-    details = VendorDetail.objects.filter(vendor__in=vendors, is_removed=False)
-    counted = details.annotate(shown_by=Count("sources"))
+    counted: list[Any] = _counted_details(ids)
     for detail in sorted(counted, key=lambda d: (not d.entered_by_id, -d.shown_by, d.pk)):
         found[detail.vendor_id].details[detail.kind].append(detail)
-    for default in VendorDefault.objects.filter(vendor__in=vendors):
+    for default in _defaults(ids):
         found[default.vendor_id].defaults.append(default)
     return list(found.values())
+
+
+@prepared.rows
+def _documents_by_vendor(ids: list[int]) -> QuerySet[ConfirmedDocument, Any]:
+    documents = ConfirmedDocument.objects.filter(vendor__pk__in=ids).values_list("vendor")
+    return documents.annotate(Count("item"))
+
+
+@prepared.objects
+def _counted_details(ids: list[int]) -> QuerySet[VendorDetail]:
+    details = VendorDetail.objects.filter(vendor__pk__in=ids, is_removed=False)
+    return details.annotate(shown_by=Count("sources"))
+
+
+@prepared.objects
+def _defaults(ids: list[int]) -> QuerySet[VendorDefault]:
+    return VendorDefault.objects.filter(vendor__pk__in=ids)

@@ -5,8 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django_htmx.middleware import HtmxDetails
 
 from reviewapp.models import Role, User
@@ -32,11 +31,11 @@ def allow(roles: Sequence[Role]) -> Callable[[View], View]:
             if user.role not in roles:
                 raise PermissionDenied
             if "slug" in found:
-                found["project"] = get_object_or_404(
-                    access.projects_of(user), slug=found.pop("slug")
-                )
+                found["project"] = access.find_project(user, found.pop("slug"))
             if "item_id" in found:
-                found["item"] = get_object_or_404(access.items_of(user), pk=found.pop("item_id"))
+                found["item"] = access.find_item(user, found.pop("item_id"))
+            if None in found.values():
+                raise Http404
             return view(request, **found)
 
         guarded.roles = roles  # type: ignore[attr-defined]

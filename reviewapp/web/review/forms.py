@@ -1,6 +1,7 @@
 """What the review pages send."""
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
 from django import forms
@@ -8,10 +9,10 @@ from django.http import QueryDict
 from pydantic import TypeAdapter, ValidationError
 
 from reviewapp.models import Closure, Item
-from reviewapp.schema.fields import FieldType, Row, Value
+from reviewapp.schema.fields import Row, Value
 from reviewapp.schema.reasons import Reason
 from reviewapp.services.common.errors import InvalidAnswers, Refused
-from reviewapp.services.review import holds
+from reviewapp.services.review import holds, table_checks
 from reviewapp.services.review.grid import Answer
 from reviewapp.services.review.queue import Filters, Order
 
@@ -88,8 +89,8 @@ def typed_values(query: QueryDict, item: Item) -> dict[str, Value]:
         if name.startswith(PREFIX)
     }
     if item.project.has_documents:
-        tables = item.project.fields.filter(type=FieldType.TABLE).values_list("name", flat=True)
-        return sent | {name: _rows_in(name, sent[name]) for name in tables if name in sent}
+        tables = table_checks.table_names(item.project_id)
+        return sent | {name: _rows_in(name, sent[name]) for (name,) in tables if name in sent}
     return {name: text == "yes" for name, text in sent.items()}
 
 
@@ -103,9 +104,14 @@ def _rows_in(name: str, text: str) -> Value:
 
 def filters_in(query: QueryDict) -> Filters:
     """The valid part of a link's filters."""
-    if not query.keys() & FiltersForm.base_fields.keys():
-        return Filters()
-    form = FiltersForm(query)
+    return _valid_filters(
+        **{name: str(query[name]) for name in FiltersForm.base_fields if name in query}
+    )
+
+
+@lru_cache(maxsize=32)  # every answer repeats them, and a form is slow to make
+def _valid_filters(**sent: Any) -> Filters:
+    form = FiltersForm(sent)
     form.is_valid()
     return Filters(**form.cleaned_data)
 

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from reviewapp.models import Closure, Item, Review, State
 from reviewapp.services.accounts import access
 from reviewapp.services.accounts.access import FILE_READERS
+from reviewapp.services.intake import origins
 from reviewapp.services.review import apply_reviews, reviews, submit
 from reviewapp.web import submissions
 from reviewapp.web.common.access import Request, allow
@@ -45,6 +46,7 @@ def item_page(request: Request, item: Item) -> HttpResponse:
         "undoable": last
         if last and last.user_id and (user.is_admin or last.user == user)
         else None,
+        "origins": origins.first_three(item.pk),
         "parent": visible.filter(pk=item.parent_id).first() if item.parent_id else None,
         "parts": visible.filter(parent=item).order_by("id"),
         "other_projects": access.projects_of(user).exclude(pk=item.project_id),

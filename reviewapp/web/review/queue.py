@@ -1,7 +1,7 @@
 """The queue: what waits, and a search over every item."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 from urllib.parse import urlencode
@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from reviewapp.models import Entry, Item, Project, State
+from reviewapp.models import Entry, Field, Item, Project, State
 from reviewapp.schema.reasons import OVERRIDES, Reason
 from reviewapp.services.accounts import access
 from reviewapp.services.accounts.access import REVIEWERS
@@ -57,9 +57,11 @@ def queue_page(request: Request, project: Project) -> HttpResponse:
         return redirect(f"/projects/{chosen.slug}/queue?{urlencode(in_use | {'view': view})}")
     page = min(max(forms.number_in(request.GET, "page"), 1), 10**6)
     passes = filters.condition(project)
-    runs = [run.filter(passes) for run in _runs(project, view, filters.order)]
+    runs = (run.filter(passes) for run in _runs(project, view, filters.order))
     items = queue.slice_of(runs, (page - 1) * PAGE, PAGE + 1)
+    fields = list(project.fields.all())
     context = {
+        "fields": fields,
         "project": project,
         "projects": projects,
         "figures": queue.figures(project),
@@ -69,25 +71,26 @@ def queue_page(request: Request, project: Project) -> HttpResponse:
         "views": VIEWS,
         "orders": queue.Order.choices,
         "reasons": sorted((name_of(reason), reason) for reason in Reason),
-        "lines": _lines(items[:PAGE]),
+        "lines": _lines(items[:PAGE], fields),
         "page": page,
         "has_more": len(items) > PAGE,
     }
     return render(request, "review/queue.html", context)
 
 
-def _runs(project: Project, view: str, order: str) -> list[QuerySet[Item]]:
+def _runs(project: Project, view: str, order: str) -> Iterable[QuerySet[Item]]:
     if not view:
-        return [queue.audits(project), *queue.ordinary(project, order)]
+        return (run(project) for run in (queue.audits, *queue.ordinary(order)))
     if view == "escalated":
         return [queue.escalated(project)]
     items = project.items.filter(deleted_at=None).order_by("-received_at")
     return [items if view == "all" else items.filter(state=view)]
 
 
-def _lines(items: Sequence[Item]) -> list[dict[str, Any]]:
+def _lines(items: Sequence[Item], fields: Sequence[Field]) -> list[dict[str, Any]]:
     waiting = defaultdict(list)
-    asked = Entry.objects.filter(item__in=items, waiting=True).prefetch_related("field")
+    asked = Entry.objects.filter(item__in=items, waiting=True)
+    titles = {field.pk: field.title for field in fields}
     for entry in asked.only("item_id", "field_id", "reasons"):
         waiting[entry.item_id].append(entry)
     return [
@@ -97,7 +100,7 @@ def _lines(items: Sequence[Item]) -> list[dict[str, Any]]:
             "vendor": "" if submit.is_blind(item) else item.vendor,
             "due_on": None if submit.is_blind(item) else item.due_on,
             "confidence": rows.percent(None if item.is_audit else item.confidence),
-            "fields": [entry.field.title for entry in waiting[item.pk]],
+            "fields": [titles[entry.field_id] for entry in waiting[item.pk]],
             "reasons": dict.fromkeys(
                 name_of(reason)
                 for entry in waiting[item.pk]

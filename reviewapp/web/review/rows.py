@@ -118,7 +118,7 @@ def twin_context(twin: Item | None, user: User) -> dict[str, Any]:
     """A twin in a project that is closed to this person is mentioned, but not shown."""
     if twin is None or twin.deleted_at or twin.closure:
         return {}
-    shown = access.items_of(user).filter(pk=twin.pk).first()
+    shown = access.find_item(user, twin.pk)
     entries = apply_reviews.entries_of(shown) if shown and not submit.is_blind(shown) else []
     values = [entry for entry in entries if entry.value]
     twin_id = twin.pk if shown else confirmations.HIDDEN_TWIN

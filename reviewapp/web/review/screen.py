@@ -12,6 +12,7 @@ from django.shortcuts import render
 from reviewapp.models import Item, Project, Review
 from reviewapp.services.accounts import access
 from reviewapp.services.common.errors import Refused
+from reviewapp.services.intake import origins
 from reviewapp.services.projects import status
 from reviewapp.services.review import apply_reviews, holds, queue, reviews, submit, triage, undo
 from reviewapp.web.common.access import Request
@@ -71,7 +72,7 @@ def show_chosen(request: Request, project: Project, item_id: int, **context: Any
 
 def show(request: Request, project: Project, item_id: int, **context: Any) -> HttpResponse:
     """An item that is already held. It is read only now, when rerouting can no longer change it."""
-    item = project.items.select_related("reading").get(pk=item_id)
+    item = queue.held_item(project, item_id)
     return _render(request, project, context | item_context(request, item))
 
 
@@ -83,6 +84,7 @@ def item_context(request: Request, item: Item) -> dict[str, Any]:
         "is_blind": submit.is_blind(item),
         "is_audit": submit.is_open_audit(item),
         "stamp": submit.stamp_of(item, entries),
+        "origins": origins.first_three(item.pk),
         "escalations": triage.open_escalations(item),
         "key": secrets.token_hex(16),
         "draft_base": _draft_base(item),
