@@ -9,6 +9,7 @@ backup that --whole makes into it; those times are by the clock, so that they in
 
 import argparse
 import io
+import json
 import os
 import re
 import statistics
@@ -33,6 +34,19 @@ QUICK_AND_UNSAFE = [
     "ignore_check_constraints = ON",
     "cache_size = -1500000",
 ]
+FROM_MAIL_AND_A_LOGBOOK = [
+    """INSERT INTO reviewapp_origin (item_id, kind, external_id, url, date, author, title)
+    SELECT id, 'mail', id, '', received_at, (id % 40) || '@shop.test', name FROM reviewapp_item""",
+    """INSERT INTO reviewapp_takenmessage
+    (project_id, fingerprint, taken_at, item_count, problem, sender, subject)
+    SELECT project_id, substr(sha256, 1, 32), received_at, 1, '', '', '' FROM reviewapp_item""",
+    """INSERT INTO reviewapp_logbookattachment
+    (logbook_id, key, digest, status, turn, attempts, due_at, problem)
+    SELECT {logbook}, substr(sha256, 1, 32), '', 'taken', 0, 0, received_at, ''
+    FROM reviewapp_item""",
+]
+# These need the search worker, and `benchmarks.sight.speed` times it. The others would end the run.
+LEFT_OUT = re.compile(r"/teach/|/similar|/sign-out|{item_id}/delete")
 PROJECT = "/projects/receipts"
 FURTHER_ADDRESSES = [
     f"{PROJECT}/queue?order=doubtful",
@@ -42,6 +56,8 @@ FURTHER_ADDRESSES = [
     f"/api{PROJECT}/items?state=failed",
     f"/api{PROJECT}/items?source=nowhere",
     f"{PROJECT}/queue?reason=duplicate",
+    f"{PROJECT}/vendors?q=shop",
+    f"/api{PROJECT}/items?vendor=Shop+1",
     f"{PROJECT}/queue?view=done&field=tax&below=1",
 ]
 WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # --whole times this one
@@ -58,7 +74,7 @@ COMMANDS = [
 Timed = Iterator[tuple[str, Callable[[], object]]]
 
 
-def prepare(items: int, waiting: float) -> None:
+def prepare(items: int, waiting: float, all_files: bool) -> None:
     from django.db import connection
     from django.db.models import F
 
@@ -69,12 +85,18 @@ def prepare(items: int, waiting: float) -> None:
 
     for pragma in QUICK_AND_UNSAFE:
         connection.cursor().execute(f"PRAGMA {pragma}")
-    synthetic_items.fill(items, waiting, all_files=True)
+    synthetic_items.fill(items, waiting, all_files=all_files)
+    synthetic_items.copy_search_rows()
+    synthetic_items.copy_rows("confirmeddocument", "item_id")
+    synthetic_items.copy_rows("detailsource", "document_id")
+    project, admin = Project.objects.get(slug="receipts"), User.objects.get(username="admin")
+    logbook = project.logbooks.create(kind="elog", location="/logbooks/none", is_paused=True)
+    for statement in FROM_MAIL_AND_A_LOGBOOK:
+        connection.cursor().execute(statement.format(logbook=logbook.pk))
     every = items // TALLIED_ITEMS | 1
     others = Item.objects.alias(place=F("pk") % every).exclude(place=0)
     others.update(tallied_state=F("state"), tallied_revision=F("revision"))
     tallying.catch_up(seconds=3600)
-    project, admin = Project.objects.get(slug="receipts"), User.objects.get(username="admin")
     batches.close(project, admin)
     policy.change(project, admin, {"target_error": 0.03})
     connection.close()  # the next has the product's settings again
@@ -84,9 +106,10 @@ def requests() -> Timed:
     from django.core.files.uploadedfile import SimpleUploadedFile
     from django.test import Client
 
-    from reviewapp.models import Project, User
+    from reviewapp.models import Layout, Project, User
     from reviewapp.services.accounts import tokens
     from reviewapp.services.exporting import change_feed
+    from reviewapp.services.exporting.layouts import saving
     from reviewapp.services.review import apply_reviews, reviews, submit
     from tests.test_every_url import API, PAGES
 
@@ -105,6 +128,10 @@ def requests() -> Timed:
         "change_id": project.policy_changes.earliest("pk").pk,
         "webhook_id": project.webhooks.get_or_create(**hook)[0].pk,  # type: ignore[arg-type]
         "user_id": admin.pk,
+        "vendor_id": project.vendors.earliest("pk").pk,
+        "logbook_id": project.logbooks.get().pk,
+        "upload_id": project.labelled_uploads.create(name="keyed").pk,
+        "layout_id": saving.save(Layout(project=project, kind="custom"), "Own", {}).pk,
     }
     form = {"revision": 0, "value.total": "1.00", "closure": "unreadable", "note": "Unclear"}
     stamp = submit.stamp_of(item, apply_reviews.entries_of(item))
@@ -120,6 +147,9 @@ def requests() -> Timed:
             Project.objects.filter(pk=project.pk).update(kind="images")
         if route.endswith("/decisions"):
             response = client.post(address, {"fields": {"total": "1.00"}}, "application/json")
+        elif route.startswith("/api") and "/layouts" in route and method in ("POST", "PUT"):
+            body = json.dumps({"name": "New", "kind": "custom"})
+            response = client.generic(method, address, body, "application/json")
         elif method == "POST":
             data = archive.getvalue() if route.endswith("/archives") else b"a"
             response = client.post(address, form | {"file": SimpleUploadedFile("a.png", data)})
@@ -129,11 +159,12 @@ def requests() -> Timed:
         return response.status_code
 
     for route in PAGES:
-        if route != "/sign-out" and "{item_id}/delete" not in route:
+        if not LEFT_OUT.search(route):
             method = "POST" if rolled_back(partial(send, "GET", route)) == 405 else "GET"
             yield f"{method} {route}", partial(send, method, route)
     # A deletion removes files, which no rollback brings back.
-    for row in sorted(set(API) - {WHOLE_PROJECT}, key=lambda row: (row[0] == "D", row)):
+    timed = (row for row in API if row != WHOLE_PROJECT and not LEFT_OUT.search(row))
+    for row in sorted(timed, key=lambda row: (row[0] == "D", row)):
         if row.startswith("DELETE"):
             names["item_id"] = project.items.filter(state="done").latest("pk").pk
         yield row, partial(send, *row.split())
@@ -229,7 +260,7 @@ def main() -> None:
     from reviewapp.models import Item
 
     if not Item.objects.exists():
-        prepare(options.items, options.waiting)
+        prepare(options.items, options.waiting, all_files=bool(options.whole))
     if options.whole:  # first, while no deletion has removed a file
         time_whole(options.whole)
     for timed in (chores, requests):

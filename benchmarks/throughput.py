@@ -19,13 +19,6 @@ FILE_BYTES, PREVIEW_BYTES = 100_000, 50_000
 BACKLOG = 300_000
 # A certificate is set by hand for each target, since the synthetic receipts have too few audits.
 BUDGETS = {0.05: 0.05, 0.1: 0.1, 0.3: 0.3, 0.5: 5.0}
-TERMS = "is_outdated, status, labels, vendor, folders, file_terms, value_terms, page_terms"
-COPY_SEARCH_ROWS = f"""
-    INSERT OR IGNORE INTO reviewapp_searchrow (id, item_id, {TERMS})
-    SELECT original.id - item_id + copy, copy, {TERMS}
-    FROM (SELECT id AS copy FROM reviewapp_item) CROSS JOIN reviewapp_searchrow AS original
-    ON item_id = (copy - 1) % {synthetic_items.ORIGINALS} + 1
-"""
 
 
 class FreeModel:
@@ -66,12 +59,12 @@ def images(count: int) -> None:
     for number in range(count):
         file = io.BytesIO(b"%d" % number + bytes(FILE_BYTES))
         uploads.add_file(project, f"image-{number}.png", file, bulk=True)
-    began = time.process_time()
+    used, began = time.process_time(), time.monotonic()
     while project.items.filter(state="queued").exists():
         pipeline.score_waiting(engine, Kind.IMAGES)  # type: ignore[arg-type]
-    seconds = time.process_time() - began
+    cpu, seconds = time.process_time() - used, time.monotonic() - began
     assert project.items.filter(state__in=["review", "done"]).count() == count
-    print(f"{count:,} images: {count / seconds:.0f} for each CPU second")
+    print(f"{count:,} images: {count / seconds:.0f} a second, {count / cpu:.0f} a CPU second")
 
 
 def routing(count: int) -> None:
@@ -85,8 +78,7 @@ def routing(count: int) -> None:
     project = Project.objects.get(slug="receipts")
     if not project.items.exists():
         synthetic_items.fill(count, waiting=1)
-    with connection.cursor() as cursor:
-        cursor.execute(COPY_SEARCH_ROWS)
+        synthetic_items.copy_search_rows()
     for field in project.fields.all():
         policy.change(field, None, {"manual_threshold": None})
     live = live_versions.live(project)

@@ -1,6 +1,6 @@
 """Fill a scratch data folder with receipts, to measure pages at scale.
 
-    REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.synthetic_items --items 100000 --waiting 0.1
+    REVIEWAPP_DATA_DIR=SCRATCH python -m benchmarks.support.synthetic_items --items 100000
 
 A few hundred made-up receipts go through the real scoring and review services. SQLite then copies
 their rows until there are enough, and spreads them over 90 days.
@@ -72,16 +72,22 @@ def fill(
 
 def copy_search_rows() -> None:
     """Fill the search index too. A copy has its original's terms, so this is for timing writes."""
+    copy_rows("searchrow", "id", "item_id")
+
+
+def copy_rows(name: str, *shifted: str) -> None:
+    """Give each copy its original's rows. The last of the `shifted` columns is the item's id."""
     from django.db import connection
 
-    names = [field.column for field in _columns("searchrow")]
-    shifted = {name: f"row.{name} + item.id - row.item_id" for name in ("id", "item_id")}
+    names = [each.column for each in _columns(name) if each.column != "id" or "id" in shifted]
+    values = [
+        f"row.{each}" + f" + item.id - row.{shifted[-1]}" * (each in shifted) for each in names
+    ]
     connection.cursor().execute(
-        f"""INSERT INTO reviewapp_searchrow ({", ".join(names)})
-        SELECT {", ".join(shifted.get(name, f"row.{name}") for name in names)}
+        f"""INSERT INTO reviewapp_{name} ({", ".join(names)}) SELECT {", ".join(values)}
         FROM reviewapp_item AS item
-        JOIN reviewapp_searchrow AS row ON row.item_id = (item.id - 1) % {ORIGINALS} + 1
-        WHERE item.id > {ORIGINALS} ORDER BY row.id + item.id - row.item_id"""
+        JOIN reviewapp_{name} AS row ON row.{shifted[-1]} = (item.id - 1) % {ORIGINALS} + 1
+        WHERE item.id > {ORIGINALS} ORDER BY 1"""
     )
 
 
