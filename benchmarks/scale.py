@@ -45,8 +45,8 @@ FROM_MAIL_AND_A_LOGBOOK = [
     SELECT {logbook}, substr(sha256, 1, 32), '', 'taken', 0, 0, received_at, ''
     FROM reviewapp_item""",
 ]
-# These need the search worker, and `benchmarks.sight.speed` times it. The others would end the run.
-LEFT_OUT = re.compile(r"/teach/|/similar|/sign-out|{item_id}/delete")
+# The first three have benchmarks of their own, `browse` and `sight`. The others would end the run.
+LEFT_OUT = re.compile(r"/browse|/teach/|/similar|/sign-out|{item_id}/delete")
 PROJECT = "/projects/receipts"
 FURTHER_ADDRESSES = [
     f"{PROJECT}/queue?order=doubtful",
@@ -57,7 +57,6 @@ FURTHER_ADDRESSES = [
     f"/api{PROJECT}/items?source=nowhere",
     f"{PROJECT}/queue?reason=duplicate",
     f"{PROJECT}/vendors?q=shop",
-    f"/api{PROJECT}/items?vendor=Shop+1",
     f"{PROJECT}/queue?view=done&field=tax&below=1",
 ]
 WHOLE_PROJECT = "GET /api/projects/{slug}/export"  # --whole times this one

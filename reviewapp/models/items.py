@@ -119,6 +119,7 @@ class Item(TracksChanges):
             models.Index("project", "state", "received_at", name="by_state_and_arrival"),
             models.Index("project", "state", "is_audit", "drawn_at", "received_at", name="by_wait"),
             models.Index("project", "vendor", "state", name="by_vendor"),
+            models.Index("submitted_by", "project", name="by_submitter"),
             models.Index("number_key", name="by_number"),
             models.Index("charge_key", name="by_charge"),
             models.Index("id", condition=UNTALLIED, name="untallied"),

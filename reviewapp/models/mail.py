@@ -63,7 +63,8 @@ class TakenMessage(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint("project", "fingerprint", name="message_taken_once")]
         indexes = [
+            models.Index("project", "item_count", name="messages_to_count"),
             models.Index(
                 "project", "id", condition=models.Q(problem__gt=""), name="listed_messages"
-            )
+            ),
         ]

@@ -41,12 +41,13 @@ LETTER = rf"[^\W\d{CJK}]"
 
 
 def _pattern_of(marks: Iterable[str]) -> str:
-    return "|".join(
-        f"(?<!{LETTER})" * bool(re.match(LETTER, mark))
-        + re.escape(mark)
-        + rf"(?!{LETTER})(?:\.(?!\d\d\b))?" * bool(re.match(LETTER, mark[-1]))
-        for mark in sorted(marks, key=lambda mark: (-len(mark), mark))
-    )
+    """A mark that begins or ends with a letter must not be part of a word, and may take a dot.
+
+    Each use of LETTER is slow to compile, so the marks share them.
+    """
+    longest_first = "|".join(map(re.escape, sorted(marks, key=lambda mark: (-len(mark), mark))))
+    ending = rf"(?<!{LETTER})|(?<={LETTER})(?!{LETTER})(?:\.(?!\d\d\b))?"
+    return f"(?!(?<={LETTER}){LETTER})(?:{longest_first})(?:{ending})"
 
 
 _ANYWHERE = {*SIGNS, *SHARED_SIGNS, *_CODES.split()} - {*_AFTER_NUMBER, *_BESIDE_NUMBER}

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Case, Max, Q, QuerySet, When
+from django.db.models import Case, Max, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from reviewapp.confidence.arrays import Flags, Integers
@@ -152,14 +152,18 @@ def _judged_again(
     has_order = field.type == FieldType.DATE and bool(project.date_order)
     if not (has_limit or has_order or field.manual_threshold is not None):
         return []
-    columns = ("item_id", "wrong", "right_order", "prediction__predicted", "probability", "scores")
+    # The two columns of JSON are most of the time, so each is fetched only if it is looked at.
+    has_score = field.manual_threshold is not None and field.manual_score != Field.Score.PROBABILITY
+    predicted: Any = "prediction__predicted" if has_limit else Value("")
+    scores: Any = "scores" if has_score else Value(0)
+    rows = answers.filter(field=field).values_list(
+        "item_id", "wrong", "right_order", predicted, "probability", scores
+    )
     return [
         (
             item_id,
             bool(policy_reasons(project, field, *assessed)),
             right_order != project.date_order if right_order and has_order else wrong,
         )
-        for item_id, wrong, right_order, *assessed in answers.filter(field=field).values_list(
-            *columns
-        )
+        for item_id, wrong, right_order, *assessed in rows
     ]

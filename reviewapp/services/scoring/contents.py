@@ -5,6 +5,7 @@ from dataclasses import asdict, astuple, replace
 from functools import partial
 
 import numpy as np
+from django.conf import settings
 from django.core.files.storage import default_storage
 
 from reviewapp.models import Item, Reading
@@ -28,8 +29,8 @@ def original(engine: Engine, item: Item) -> bytes:
 
 
 def originals(engine: Engine, items: Sequence[Item]) -> list[bytes]:
-    """Several at once, unless one has to be cut from a PDF, which is not safe in threads."""
-    if len(items) == 1 or any(item.part for item in items):
+    """From a bucket several at once, unless one is to be cut from a PDF, which threads must not."""
+    if not settings.STORAGE_URL or any(item.part for item in items):
         return [original(engine, item) for item in items]
     return [data for _, data in storage.several_at_once(partial(original, engine), items)]
 
