@@ -216,3 +216,9 @@ def test_analysts_cannot_take_the_files_in_a_labelled_folder(receipts, names):
     client.force_login(analyst)
     for prefix in ("", "/api"):
         assert client.get(f"{prefix}/projects/receipts/export?format=labelled").status_code == 403
+
+
+def test_an_id_too_large_for_the_database_is_not_found(site, api):
+    assert site.get(f"/items/{2**70}").status_code == 404
+    assert api.get(f"/api/items/{2**70}").status_code == 404
+    assert api.get(f"/api/items/{-(2**70)}").status_code == 404

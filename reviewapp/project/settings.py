@@ -162,7 +162,7 @@ SESSION_ENGINE = "reviewapp.web.common.sessions"
 AUTH_USER_MODEL = "reviewapp.User"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
-    "django.contrib.auth.backends.ModelBackend",
+    "reviewapp.web.common.sessions.Backend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},

@@ -73,7 +73,7 @@ def finish(request: Request) -> HttpResponse:
         claims, purpose = provider.finish(request)
         if "next" in purpose:
             user = identities.account_for(claims)
-            login(request, user, "django.contrib.auth.backends.ModelBackend")
+            login(request, user, "reviewapp.web.common.sessions.Backend")
             request.session.set_expiry(SESSION)
             return redirect(purpose["next"])
         if purpose["connect"] != request.user.pk:

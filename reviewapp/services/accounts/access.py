@@ -29,7 +29,7 @@ def find_project(user: User, slug: str) -> Project | None:
 
 
 def find_item(user: User, item_id: int) -> Item | None:
-    if item_id > BigAutoField.MAX_BIGINT:
+    if not 0 < item_id <= BigAutoField.MAX_BIGINT:  # SQLite would raise an error
         return None
     return next(iter(_item_with_id(item_id, user.pk, role=user.role)), None)
 

@@ -1,6 +1,6 @@
 """Which items wait, and in what order people get them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -118,16 +118,33 @@ def ordinary(order: str) -> list[Run]:
     return [*by_order.get(order, [drawn]), undrawn]
 
 
-def slice_of(runs: Iterable[QuerySet[Item]], start: int, size: int) -> list[Item]:
+def every_item(project: Project) -> QuerySet[Item]:
+    return project.items.filter(deleted_at=None).order_by("-received_at")
+
+
+def finished(project: Project) -> QuerySet[Item]:
+    return every_item(project).filter(state=State.DONE)
+
+
+def failed(project: Project) -> QuerySet[Item]:
+    return every_item(project).filter(state=State.FAILED)
+
+
+def slice_of(project: Project, runs: Sequence[Run], passes: Q, start: int, size: int) -> list[Item]:
     """A page of the results of several queries, as if they were one list."""
     items: list[Item] = []
     for run in runs:
-        found = list(run[start : start + size - len(items)])
-        start = start - run.count() if start and not found else 0
-        items += found
-        if len(items) == size:
-            break
+        if len(items) < size:
+            end = start + size - len(items)
+            found = _slice(run=run, project_id=project.pk, passes=passes, start=start, end=end)
+            start = start - run(project).filter(passes).count() if start and not found else 0
+            items += found
     return items
+
+
+@prepared.objects
+def _slice(*, run: Run, project_id: int, passes: Q, start: int, end: int) -> QuerySet[Item]:
+    return run(Project(pk=project_id)).filter(passes)[start:end]
 
 
 def figures(project: Project) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """The queue: what waits, and a search over every item."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -14,6 +13,7 @@ from reviewapp.models import Entry, Field, Item, Project, State
 from reviewapp.schema.reasons import OVERRIDES, Reason
 from reviewapp.services.accounts import access
 from reviewapp.services.accounts.access import REVIEWERS
+from reviewapp.services.common.queries import listed
 from reviewapp.services.review import queue, submit
 from reviewapp.web.common.access import Request, allow
 from reviewapp.web.review import forms, rows
@@ -25,6 +25,12 @@ VIEWS = {
     "done": "Finished",
     "failed": "Failed",
     "all": "All",
+}
+RUNS: dict[str, list[queue.Run]] = {
+    "escalated": [queue.escalated],
+    "done": [queue.finished],
+    "failed": [queue.failed],
+    "all": [queue.every_item],
 }
 REASON_NAMES = {
     Reason.SUM_MISMATCH: "Sums differ",
@@ -56,9 +62,8 @@ def queue_page(request: Request, project: Project) -> HttpResponse:
         in_use.pop("field", None)
         return redirect(f"/projects/{chosen.slug}/queue?{urlencode(in_use | {'view': view})}")
     page = min(max(forms.number_in(request.GET, "page"), 1), 10**6)
-    passes = filters.condition(project)
-    runs = (run.filter(passes) for run in _runs(project, view, filters.order))
-    items = queue.slice_of(runs, (page - 1) * PAGE, PAGE + 1)
+    runs = RUNS.get(view) or [queue.audits, *queue.ordinary(filters.order)]
+    items = queue.slice_of(project, runs, filters.condition(project), (page - 1) * PAGE, PAGE + 1)
     fields = list(project.fields.all())
     context = {
         "fields": fields,
@@ -78,18 +83,9 @@ def queue_page(request: Request, project: Project) -> HttpResponse:
     return render(request, "review/queue.html", context)
 
 
-def _runs(project: Project, view: str, order: str) -> Iterable[QuerySet[Item]]:
-    if not view:
-        return (run(project) for run in (queue.audits, *queue.ordinary(order)))
-    if view == "escalated":
-        return [queue.escalated(project)]
-    items = project.items.filter(deleted_at=None).order_by("-received_at")
-    return [items if view == "all" else items.filter(state=view)]
-
-
 def _lines(items: Sequence[Item], fields: Sequence[Field]) -> list[dict[str, Any]]:
     waiting = defaultdict(list)
-    asked = Entry.objects.filter(item__in=items, waiting=True)
+    asked = Entry.objects.filter(item__in=listed(item.pk for item in items), waiting=True)
     titles = {field.pk: field.title for field in fields}
     for entry in asked.only("item_id", "field_id", "reasons"):
         waiting[entry.item_id].append(entry)
