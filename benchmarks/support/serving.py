@@ -31,6 +31,7 @@ def running(stack: str, data: Path) -> Iterator[Installation]:
         app = Installation(Path(cleanup.enter_context(TemporaryDirectory())), servers)
         cleanup.callback(app.stop)
         del app.environment["REVIEWAPP_SCORING_LEASE_SECONDS"]
+        assert app.token  # which makes the tables first, as `up` does
         app.start_web(stdout=DEVNULL)
         app.start_part("worker", "work", "--queues", "documents,images")
         app.start_part("sweeper", "sweep")

@@ -97,6 +97,7 @@ class Command(AppCommand):
         address = settings.PUBLIC_URL.geturl() or own
         self.stdout.write(f"reviewapp is running at {address} (Ctrl-C stops it)")
         self.stdout.flush()
+        gc.collect()
         gc.freeze()  # what is loaded by now stays, so the collector need not look at it
         # The sweeper watches too, so that each can free a lock that the other holds.
         with jobs.repeating(frozen_writers.Watch().look, frozen_writers.SECONDS_BETWEEN_LOOKS):

@@ -6,9 +6,8 @@ was entered for: an admin cannot learn it by pointing the setting at a server of
 
 import base64
 import os
+from typing import Any
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from django.utils.crypto import salted_hmac
 
 from reviewapp.services.common.errors import Refused
@@ -28,6 +27,8 @@ def encrypt(secret: str, *, server: str) -> str:
 
 
 def decrypt(stored: str, *, server: str) -> str:
+    from cryptography.exceptions import InvalidTag
+
     data = base64.b64decode(stored)
     try:
         return _cipher().decrypt(data[:NONCE_BYTES], data[NONCE_BYTES:], server.encode()).decode()
@@ -47,5 +48,7 @@ def updated(stored: str, typed: str, *, server: str) -> str:
     return stored
 
 
-def _cipher() -> AESGCM:
+def _cipher() -> Any:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM  # 10 MB, which most never need
+
     return AESGCM(salted_hmac("reviewapp.stored_secrets", "", algorithm="sha256").digest())

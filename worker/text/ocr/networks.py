@@ -73,7 +73,7 @@ def session(model: str) -> onnxruntime.InferenceSession:
         return load(_file(model))
     from worker.text.ocr import int8  # onnx is slow to import, and most PDFs need no OCR
 
-    return load(int8.quantise(_file(model), _read_typical_line))
+    return load(int8.quantise(_file(model), _read_typical_line), keeps_memory=True)
 
 
 def _read_typical_line(model: bytes, outputs: list[str]) -> list[np.ndarray]:
@@ -82,13 +82,15 @@ def _read_typical_line(model: bytes, outputs: list[str]) -> list[np.ndarray]:
     return load(model).run(outputs, _planes(np.asarray(line)[None]))
 
 
-def load(model: Path | bytes) -> onnxruntime.InferenceSession:
+def load(model: Path | bytes, *, keeps_memory: bool = False) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads()
     options.log_severity_level = 3
     # Every input has its own shape, so a memory plan is never used twice.
     options.enable_mem_pattern = False
+    # An arena pays for many small runs. It would keep the detector's largest page for good.
+    options.enable_cpu_mem_arena = keeps_memory
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -4,9 +4,8 @@ import base64
 import re
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 from urllib.parse import unquote
-
-from lxml import etree
 
 from reviewapp.schema.values.currencies import currency_marks
 from reviewapp.services.intake.mail.message import Attachment, Message
@@ -29,6 +28,8 @@ class Placement:
 
 class Body:
     def __init__(self, message: Message) -> None:
+        from lxml import etree  # 7 MB, which a server that gets no mail need not hold
+
         self.message = message
         self.placements: dict[str, Placement] = {}  # by content id
         self.text = message.text[:LONGEST_READ]
@@ -74,7 +75,7 @@ class Body:
         return page.replace("\r\n", "\n").encode("utf-8-sig")
 
 
-def _side(picture: etree._Element, name: str) -> int | None:
+def _side(picture: Any, name: str) -> int | None:
     """In pixels, where the page gives them."""
     styled = re.search(rf"(?<![\w-]){name}:\s*(\d{{1,5}})(?:\.\d+)?px", picture.get("style", ""))
     found = styled or re.fullmatch(r"(\d{1,5})(?:\.\d+)?(?:px)?", picture.get(name, "").strip())

@@ -5,7 +5,6 @@ import struct
 from dataclasses import replace
 
 import webencodings
-from asn1crypto import cms
 
 from reviewapp.schema.values import clean_text
 from reviewapp.services.common.errors import Refused
@@ -46,6 +45,8 @@ def unwrap(attachment: Attachment) -> Message | None:
 
 
 def _signed_content(data: bytes) -> bytes:
+    from asn1crypto import cms  # signed mail is rare
+
     wrapper = cms.ContentInfo.load(data)
     if wrapper["content_type"].native != "signed_data":
         raise Refused(eml.ENCRYPTED)
