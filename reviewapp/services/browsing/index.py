@@ -1,6 +1,5 @@
 """Keeping each item's search row up to date, in the transaction that changes the item."""
 
-import json
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -102,7 +101,7 @@ def _stored(item_ids: Iterable[int], *related: str) -> list[tuple[Item, list[Ind
     fields = Field.objects.filter(project__in={item.project_id for item in items}).in_bulk()
     entries: dict[int, list[Indexed]] = defaultdict(list)
     stored = bulk.select(VALUES, (item.pk for item in items))
-    values = json.loads(f"[{','.join(value or 'null' for *_, value in stored)}]")  # all at once
+    values = bulk.parse_all(row[-1] for row in stored)
     for (item, field, answered, _), value in zip(stored, values, strict=True):
         entries[item].append(StoredValue(fields[field], value, bool(answered)))
     return [(each, entries[each.pk]) for each in items]

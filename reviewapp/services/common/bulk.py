@@ -1,4 +1,4 @@
-"""Writing many rows at once. Django's bulk methods spend most of their time compiling each cell."""
+"""Reading and writing many rows at once, where Django would spend its time on each cell."""
 
 import json
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
 MOST_CELLS = 20_000  # in one statement. SQLite takes 32,766.
@@ -64,6 +65,21 @@ def select(sql: str, ids: Iterable[int]) -> list[tuple[Any, ...]]:
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql.format(ids=", ".join(f"{each:d}" for each in ids) or "NULL"))
         return cursor.fetchall()
+
+
+def raw_rows(chosen: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+    """The rows of a `values_list`, without Django's conversion of each cell."""
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        try:
+            cursor.execute(*chosen.query.sql_with_params())
+        except EmptyResultSet:
+            return []
+        return cursor.fetchall()
+
+
+def parse_all(texts: Iterable[str | None]) -> list[Any]:
+    """JSON texts, in one call rather than one each."""
+    return json.loads(f"[{','.join(text or 'null' for text in texts)}]")
 
 
 @cache

@@ -1,20 +1,18 @@
 """Items' values with who or what decided each, read in chunks so that memory stays flat."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from django.db import connection
 from django.db.models import Case, IntegerField, Q, QuerySet, TextField, When
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from reviewapp.models import Entry, Item, Origin, OtherSource, Project, Route, State, User
-from reviewapp.services.common import queries
+from reviewapp.services.common import bulk, queries
 from reviewapp.services.common.errors import Refused
 from reviewapp.services.common.queries import ids_in, on_days
 from reviewapp.services.exporting.results import origin_result
@@ -143,10 +141,8 @@ def _fields(
         *("route", "confidence") * scores,
     )
     entries = Entry.objects.filter(item__in=chosen).order_by("item_id", "field_id")
-    with connection.cursor() as cursor:  # without Django's conversions of each cell
-        cursor.execute(*entries.values_list(*columns).query.sql_with_params())
-        rows = cursor.fetchall()
-    values = json.loads(f"[{','.join([row[0] or 'null' for row in rows])}]")
+    rows = bulk.raw_rows(entries.values_list(*columns))
+    values = bulk.parse_all(row[0] for row in rows)
     fields: dict[int, dict[str, Any]] = defaultdict(dict)
     for value, row in zip(values, rows, strict=True):
         item_id, field_id, decider = row[1:4]

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Case, Max, Q, QuerySet, Value, When
+from django.db.models import Case, Max, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from reviewapp.confidence.arrays import Flags, Integers
@@ -16,6 +17,7 @@ from reviewapp.confidence.gate import Values
 from reviewapp.models import Entry, Extractor, Field, Item, Outcome, Project, State
 from reviewapp.schema.fields import FieldType
 from reviewapp.schema.reasons import Reason
+from reviewapp.services.common import bulk
 from reviewapp.services.common.queries import ids_in
 from reviewapp.services.gate import audit_sampling
 from reviewapp.services.gate.policy_reasons import policy_reasons
@@ -90,9 +92,8 @@ def load(extractor: Extractor, project: Project, fields: Sequence[Field]) -> Evi
         answers = answers.filter(drawn_at__gt=since)
     ordered = answers.order_by("counted_at", "drawn_at", "item_id")
     columns = [("item", int), ("field", int), ("probability", float), ("packed", int)]
-    rows = np.array(
-        list(ordered.values_list("item_id", "field_id", "probability", PACKED)), columns
-    )
+    chosen = ordered.values_list("item_id", "field_id", "probability", PACKED)
+    rows = np.array(bulk.raw_rows(chosen), columns)
     flags = {name: rows["packed"] >> place & 1 == 1 for place, name in enumerate(FLAGS)}
 
     # The databases disagree on where nulls are sorted.
@@ -154,16 +155,20 @@ def _judged_again(
         return []
     # The two columns of JSON are most of the time, so each is fetched only if it is looked at.
     has_score = field.manual_threshold is not None and field.manual_score != Field.Score.PROBABILITY
-    predicted: Any = "prediction__predicted" if has_limit else Value("")
-    scores: Any = "scores" if has_score else Value(0)
-    rows = answers.filter(field=field).values_list(
-        "item_id", "wrong", "right_order", predicted, "probability", scores
+    texts = (
+        Cast(name, TextField()) if is_needed else Value("")
+        for name, is_needed in (("prediction__predicted", has_limit), ("scores", has_score))
     )
+    columns = ("item_id", "wrong", "right_order", "probability", *texts)
+    rows = bulk.raw_rows(answers.filter(field=field).values_list(*columns))
+    values, scores = (bulk.parse_all(row[place] for row in rows) for place in (-2, -1))
     return [
         (
             item_id,
-            bool(policy_reasons(project, field, *assessed)),
+            bool(policy_reasons(project, field, value, probability, own_scores)),
             right_order != project.date_order if right_order and has_order else wrong,
         )
-        for item_id, wrong, right_order, *assessed in rows
+        for (item_id, wrong, right_order, probability, *_), value, own_scores in zip(
+            rows, values, scores, strict=True
+        )
     ]
