@@ -1,10 +1,13 @@
-"""What our quicker OCR costs in fields read right, beside RapidOCR's defaults under one tagger.
+"""What our quicker OCR costs in fields read right, under one tagger.
 
-python -m benchmarks.ocr_accuracy DATA [--cache FOLDER]
+    python -m benchmarks.ocr_accuracy DATA [--against {rapidocr,fp32}] [--cache FOLDER]
+
+It is compared with RapidOCR's defaults, or with itself when no weight is rounded to eight bits.
 """
 
 import argparse
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -14,10 +17,15 @@ from benchmarks.support.document_sets import FIELDS, labelled_documents
 from benchmarks.support.paired import difference
 from benchmarks.text_cache import DEFAULT_CACHE
 from reviewapp.schema.values import same_value
+from tests.worker.text.test_int8 import unrounded
 from worker.documents.fields.extract import extract
-from worker.text.ocr import page_reader
+from worker.text.ocr import networks, page_reader
 
 SETS = ("receipts-sroie", "receipts-wild")
+OTHERS: dict[str, Any] = {
+    "rapidocr": patch.object(page_reader, "read_page", plain_ocr.read_page),
+    "fp32": patch.object(networks, "session", unrounded),
+}
 
 
 def marks(data: Path, name: str, cache: Path) -> np.ndarray:
@@ -42,11 +50,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the labelled sets")
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
+    parser.add_argument("--against", choices=OTHERS, default="rapidocr")
+    parser.add_argument("--sets", nargs="+", choices=FIELDS, default=SETS)
     options = parser.parse_args()
-    for name in SETS:
+    for name in options.sets:
         ours = marks(options.data, name, options.cache)
-        with patch.object(page_reader, "read_page", plain_ocr.read_page):
-            plain = marks(options.data, name, options.cache / "plain")
+        with OTHERS[options.against]:
+            plain = marks(options.data, name, options.cache / options.against)
         print(f"{name}, {ours[:, 1].sum()} values: {difference(share_right, ours, plain)}")
 
 

@@ -49,7 +49,9 @@ def keep_threads_small() -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(M_ARENA_MAX, 1)
     if connection.vendor == "sqlite":
-        connection.settings_dict["OPTIONS"]["init_command"] += "; PRAGMA cache_size=-512"
+        # In a file, each answer's statement journal would cost a twentieth of its time.
+        pragmas = "; PRAGMA cache_size=-512; PRAGMA temp_store=MEMORY"
+        connection.settings_dict["OPTIONS"]["init_command"] += pragmas
 
 
 class JsonError(ErrorTask):

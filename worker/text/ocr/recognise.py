@@ -1,8 +1,13 @@
 """Turn lines of a picture into words with boxes."""
 
+from functools import cache
+from itertools import pairwise
+from statistics import median
+
 import cv2
 import numpy as np
 
+from reviewapp.schema.readings import Box
 from worker.text.ocr import networks
 from worker.text.ocr.detect import sides
 from worker.text.ocr.frames import FRAME_WIDTH, HEIGHT, WIDEST, Frames
@@ -67,27 +72,43 @@ def _decode(frames: Frames, quad: np.ndarray) -> tuple[Run, float]:
 
     This is greedy CTC decoding, in which a character's frame gives its place along the line.
     """
-    alphabet = networks.alphabet()
-    best = frames.best
-    is_letter = np.array([bool(alphabet[index].strip()) for index in best])
-    starts = np.flatnonzero(is_letter & (np.diff(best, prepend=0) != 0))
+    alphabet, best = networks.alphabet(), frames.best
+    is_letter = _letters()[best]
+    starts = np.flatnonzero(is_letter & (best != np.append(0, best[:-1])))
     if not len(starts):
         return [], np.nan
     # The network is shy of spaces, so a modest chance of one is enough to part two words.
     spaces = np.add.reduceat(frames.space_chance * ~is_letter, starts)[:-1] > SPACE_CHANCE
-    half_letter = np.median(np.diff(starts)) / 2 if len(starts) > 1 else len(best) / 2
-    run = []
-    for word in np.split(starts, np.flatnonzero(spaces) + 1):
-        if text := clean("".join(alphabet[index] for index in best[word])):
-            span = np.array([word[0] + 0.5 - half_letter, word[-1] + 0.5 + half_letter])
-            along = np.clip(span / len(best), 0, 1)[:, None]
-            edges = [quad[0] + along * (quad[1] - quad[0]), quad[3] + along * (quad[2] - quad[3])]
-            left, top = np.min(edges, axis=(0, 1)).tolist()
-            right, bottom = np.max(edges, axis=(0, 1)).tolist()
-            score = float(frames.chance[word].mean())
-            run.append(Piece(text, (left, top, right, bottom), score))
-    steps = np.diff(starts)[~spaces]
-    return run, float(steps.mean()) if len(steps) >= 3 else np.nan
+    steps = starts[1:] - starts[:-1]
+    half_letter = median(steps.tolist()) / 2 if len(steps) else len(best) / 2
+    run, corners = [], quad.tolist()
+    for first, end in pairwise([0, *(np.flatnonzero(spaces) + 1).tolist(), len(starts)]):
+        word = starts[first:end]
+        if text := clean("".join([alphabet[index] for index in best[word].tolist()])):
+            span = int(word[0]) + 0.5 - half_letter, int(word[-1]) + 0.5 + half_letter
+            box = _box_along(corners, [min(max(each / len(best), 0), 1) for each in span])
+            run.append(Piece(text, box, float(frames.chance[word].mean())))
+    within_words = steps[~spaces]
+    return run, float(within_words.mean()) if len(within_words) >= 3 else np.nan
+
+
+@cache
+def _letters() -> np.ndarray:
+    """For each class, whether it is neither the blank nor a space."""
+    return np.array([bool(each.strip()) for each in networks.alphabet()])
+
+
+def _box_along(corners: list[list[float]], shares: list[float]) -> Box:
+    """Around the part of a line between two shares of its length."""
+    xs, ys = (
+        [
+            corners[start][axis] + share * (corners[end][axis] - corners[start][axis])
+            for start, end in ((0, 1), (3, 2))
+            for share in shares
+        ]
+        for axis in (0, 1)
+    )
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def legibility(runs: list[Run]) -> float:
