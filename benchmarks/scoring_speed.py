@@ -29,9 +29,9 @@ from worker.files import pdf
 from worker.images import backbone
 
 A4_AT_150_DPI = 1240 * 1754
-ROUNDS = 2
+ROUNDS = 12  # short ones, since a shared machine's speed drifts
 # For each project: what its files are, and how many make a round.
-SETS = {"receipts": ("Scans", 12), "invoices": ("Born-digital PDFs", 20), "elog": ("Images", 60)}
+SETS = {"receipts": ("Scans", 5), "invoices": ("Born-digital PDFs", 4), "elog": ("Images", 16)}
 HEADINGS = """\
                            CPU seconds a file     Of the peer's CPU  Whole's rate  Tagger, members
                    files   peer   bare  whole       bare      whole     of bare's    of bare's CPU\
