@@ -30,7 +30,7 @@ def entries_of(item: Item) -> list[Entry]:
 @prepared.objects
 def _entries(item_id: int) -> QuerySet[Entry]:
     entries = Entry.objects.filter(item=item_id).select_related("field", "prediction")
-    # The entry has its own assessment, and parsing the prediction's takes a third of the time.
+    # The entry has its own assessment, so the prediction's need not be parsed.
     return entries.defer(*(f"prediction__{name}" for name in FIRST_ASSESSMENT)).order_by("field_id")
 
 

@@ -71,7 +71,7 @@ def _planes(images: np.ndarray) -> dict[str, np.ndarray]:
 def session(model: str) -> onnxruntime.InferenceSession:
     if model != RECOGNISER:
         return load(_file(model))
-    from worker.text.ocr import int8  # onnx is slow to import, and most PDFs need no OCR
+    from worker.text.ocr import int8  # onnx is slow to import, and images mostly need no OCR
 
     return load(int8.quantise(_file(model), _read_typical_line), keeps_memory=True)
 
